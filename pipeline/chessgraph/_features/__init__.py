@@ -1,0 +1,1 @@
+"""Fairness and goodness, Ferreira strength, PageRank and network statistics."""

@@ -1,0 +1,1 @@
+"""Models that give the chances of a game, and their evaluation."""

@@ -1,0 +1,1 @@
+"""Files to one table of games: readers, results, dates, identity."""

@@ -1,0 +1,1 @@
+"""The only code that sends queries to Neo4j: datasets, loads, reads."""

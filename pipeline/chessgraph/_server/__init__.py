@@ -1,0 +1,1 @@
+"""Get, start and stop the private Neo4j server."""
