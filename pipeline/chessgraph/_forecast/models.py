@@ -1,0 +1,35 @@
+"""Every model, by name. To add one, give it a line here and its name in `names.MODELS`."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from chessgraph._errors import InputError
+from chessgraph._forecast.classifiers import NETWORK, Classifier
+from chessgraph._forecast.names import MODELS
+from chessgraph._forecast.rules import RankRule, fairness_product, same_for_all
+from chessgraph._forecast.training import Training
+from chessgraph._games.league import League
+
+Model = Callable[[Training, League], pd.DataFrame]
+"""Learns from the training, and forecasts the pairings in a frame made by `outcomes`."""
+
+_COMBINED = ("strength", "fairness", "goodness", "timedPagerank")
+
+_BY_NAME: dict[str, Model] = {
+    "base-rates": same_for_all,
+    "fairness-product": fairness_product,
+    "fairness-goodness": Classifier(("goodness", "fairness")),
+    "strength": Classifier(("strength",)),
+    "strength-network": Classifier(("strength",), NETWORK),
+    "pagerank-rule": RankRule("pagerank"),
+    "timed-pagerank-rule": RankRule("timedPagerank"),
+    "combined": Classifier(_COMBINED),
+    "combined-network": Classifier(_COMBINED, NETWORK),
+}
+
+
+def find_model(name: str) -> Model:
+    if name not in MODELS:
+        raise InputError(f"There is no model {name!r}. Choose from {', '.join(MODELS)}.")
+    return _BY_NAME[name]

@@ -1,0 +1,32 @@
+"""The chances of games yet to be played."""
+
+import numpy as np
+import pandas as pd
+
+from chessgraph._errors import InputError
+from chessgraph._features.settings import Settings
+from chessgraph._forecast.models import find_model
+from chessgraph._forecast.names import DEFAULT_MODEL
+from chessgraph._forecast.outcomes import from_chances
+from chessgraph._forecast.training import Training
+from chessgraph._games.league import League
+
+
+def forecast(
+    league: League,
+    pairings: League,
+    settings: Settings,
+    model: str = DEFAULT_MODEL,
+    features: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """`p_white`, `p_draw`, `p_black` and White's `expected_score`, a row for each pairing.
+
+    `pairings` shares `league.players`, with `NEWCOMER` for anyone else. `features` is the table
+    of all of `league` under `settings`, if it is at hand. What a model cannot give is NaN.
+    """
+    predict = find_model(model)
+    if not len(league):
+        raise InputError("There are no games to learn from. Load some first.")
+    if not len(pairings):
+        return from_chances(np.empty((0, 3)))
+    return predict(Training(league, settings, stored=features), pairings)

@@ -1,0 +1,121 @@
+"""Where to cut games into earlier and later ones. Only dates decide, never results.
+
+A game is before a cut if it was certainly over by then, and after it if it had certainly not
+begun. One whose date straddles the cut, or that has none, is on neither side.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from chessgraph._errors import InputError, TooLittleHistoryError
+from chessgraph._games.league import Floats, Ints, League, Mask
+from chessgraph._games.timeline import When, describe_end, when_span
+
+SCORED_SHARE = 0.1
+
+FEWEST = (20, 10)
+"""The fewest games to learn from, and to score, in any evaluation."""
+
+FEWEST_UNASKED = (200, 50)
+"""The same where we choose the cut: fewer would rank the models by luck."""
+
+_WINDOWS = 5
+
+
+@dataclass(frozen=True)
+class Split:
+    """Learn from the games up to the moment `cut`, and score those from there to `stop`."""
+
+    cut: float
+    stop: float = math.inf
+
+    def earlier(self, league: League) -> Mask:
+        return league.end <= self.cut
+
+    def later(self, league: League) -> Mask:
+        return (league.start >= self.cut) & (league.end <= self.stop)
+
+
+def choose_split(league: League, train_until: When | None, test_until: When | None) -> Split:
+    """The split that a user asked for; by default it scores about the last tenth of the games."""
+    if np.isnan(league.end).all():
+        raise TooLittleHistoryError(
+            "No game has a date, so later games cannot be told from earlier ones. "
+            "Load games with dates or month numbers."
+        )
+    stop = math.inf if test_until is None else when_span(test_until, dated=league.dated)[1]
+    if train_until is None:
+        return Split(_default_cut(league.take(league.end <= stop)), stop)
+    split = Split(when_span(train_until, dated=league.dated)[1], stop)
+    if stop <= split.cut:
+        raise InputError(
+            f"--test-until ({test_until}) must be later than --train-until ({train_until})."
+        )
+    earlier, later = int(split.earlier(league).sum()), int(split.later(league).sum())
+    if earlier < FEWEST[0] or later < FEWEST[1]:
+        first, last = (
+            describe_end(float(moment), dated=league.dated)
+            for moment in (np.nanmin(league.end), np.nanmax(league.end))
+        )
+        raise TooLittleHistoryError(
+            f"Training until {train_until} leaves {earlier:,} games to learn from and {later:,} "
+            f"to score, and it takes {FEWEST[0]} and {FEWEST[1]}. The games run from {first} to "
+            f"{last}: choose another time, or load more games."
+        )
+    return split
+
+
+def backtest_splits(league: League) -> list[Split]:
+    """The later half of the games in up to five consecutive stretches, oldest first."""
+    cuts = np.unique(league.end[~np.isnan(league.end)])
+    earlier, later = _count_sides(league, cuts)
+    total = earlier.max(initial=0)
+    usable = (earlier >= max(FEWEST[0], total / 5)) & (later > 0)
+    if not usable.any():
+        return []
+    wanted = total * SCORED_SHARE * np.arange(1, _WINDOWS + 1)
+    chosen = {cuts[usable][_misfit(earlier, later, total, n)[usable].argmin()] for n in wanted}
+    splits = [Split(cut, stop) for cut, stop in pairwise([*sorted(chosen), math.inf])]
+    return [split for split in splits if split.later(league).any()]
+
+
+def _default_cut(league: League) -> float:
+    """A month's end if one leaves from half to twice the wanted games; else any day's end."""
+    cuts = np.unique(np.concatenate([league.end, np.ceil(league.end)]))
+    earlier, later = _count_sides(league, cuts)
+    usable = (earlier >= FEWEST_UNASKED[0]) & (later >= FEWEST_UNASKED[1])
+    if not usable.any():
+        raise TooLittleHistoryError(_why_no_cut(len(league), bool(later.any())))
+    wanted = max(SCORED_SHARE * len(league), FEWEST_UNASKED[1])
+    misfit = _misfit(earlier, later, len(league), wanted)
+    monthly = usable & (cuts % 1 == 0) & (later >= wanted / 2) & (misfit <= wanted)
+    among = monthly if monthly.any() else usable
+    return float(cuts[among][misfit[among].argmin()])
+
+
+def _why_no_cut(games: int, ordered: bool) -> str:
+    if games and not ordered:
+        return (
+            "No game is certainly later than another, so there are no later games to score. "
+            "Load games from a longer period."
+        )
+    return (
+        f"No date splits the {games:,} dated games into {FEWEST_UNASKED[0]} to learn from and "
+        f"{FEWEST_UNASKED[1]} later ones to score. Load games from a longer period, or choose a "
+        "smaller split with --train-until."
+    )
+
+
+def _count_sides(league: League, cuts: Floats) -> tuple[Ints, Ints]:
+    """How many games are before each cut, and how many after."""
+    dated = ~np.isnan(league.end)
+    starts, ends = np.sort(league.start[dated]), np.sort(league.end[dated])
+    return np.searchsorted(ends, cuts, "right"), len(starts) - np.searchsorted(starts, cuts)
+
+
+def _misfit(earlier: Ints, later: Ints, total: int, wanted: float) -> Floats:
+    """How far each cut is from leaving `wanted` games after it, plus the games it straddles."""
+    return np.asarray(np.abs(later - wanted) + (total - earlier - later), dtype=np.float64)
