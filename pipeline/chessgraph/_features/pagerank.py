@@ -29,6 +29,6 @@ def pagerank(league: League, settings: Settings, *, timed: bool) -> tuple[Floats
     floor = 1 - settings.damping
 
     def step(rank: Floats) -> Floats:
-        return floor + settings.damping * np.asarray(beat @ (rank / losses))
+        return np.asarray(floor + settings.damping * np.asarray(beat @ (rank / losses)))
 
     return iterate(NAME, step, np.full(league.size, floor), settings, change=largest)

@@ -19,7 +19,7 @@ SCORED_SHARE = 0.1
 FEWEST = (20, 10)
 """The fewest games to learn from, and to score, in any evaluation."""
 
-FEWEST_UNASKED = (200, 50)
+FEWEST_UNASKED = (300, 50)
 """The same where we choose the cut: fewer would rank the models by luck."""
 
 _WINDOWS = 5

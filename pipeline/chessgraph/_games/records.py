@@ -42,6 +42,8 @@ COLUMNS = {
     "variant": "str",
     # The id that a site gave the game.
     "siteId": "str",
+    # Whether the record is a row of a table, where identical rows are separate games.
+    "tabular": "bool",
 }
 """The columns of `Reading.games`, with their pandas types. What is unknown is missing."""
 

@@ -1,0 +1,10 @@
+// Which games have these keys?
+// Parameters: dataset, keys, properties (their names)
+// Columns: rows (as in games_between)
+UNWIND $keys AS key
+MATCH ()-[g:PLAYED {key: key}]->()
+WITH g, startNode(g) AS white, endNode(g) AS black
+WHERE white:ChessgraphPlayer AND white.dataset = $dataset
+RETURN collect(
+  [white.id, black.id, elementId(g), g.moves IS NOT NULL] + [property IN $properties | g[property]]
+) AS rows

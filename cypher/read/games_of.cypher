@@ -1,0 +1,6 @@
+// Which games did some players have as White?
+// Parameters: nodes (element ids), properties (their names)
+// Columns: rows (lists of White's id, Black's id and the properties)
+UNWIND $nodes AS node
+MATCH (white)-[g:PLAYED]->(black:ChessgraphPlayer) WHERE elementId(white) = node
+RETURN collect([white.id, black.id] + [property IN $properties | g[property]]) AS rows

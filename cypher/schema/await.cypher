@@ -1,0 +1,3 @@
+// Wait until a new index can be used.
+// Parameters: name
+CALL db.awaitIndex($name, 3600)
