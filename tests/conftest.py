@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import subprocess
+import sys
 import tempfile
 import warnings
 from contextlib import ExitStack
@@ -13,6 +15,11 @@ from hypothesis import HealthCheck, settings
 from chessgraph._server.endpoint import Endpoint
 from chessgraph._server.jars import neo4j_version
 from chessgraph._server.local import LocalServer
+
+_PING = """
+from testcontainers.core.docker_client import DockerClient
+DockerClient(timeout=5).client.ping()
+"""
 
 settings.register_profile(
     "seeded",
@@ -89,15 +96,13 @@ def _container(config, cleanup):
 
 
 def _docker_answers():
-    import docker
+    from testcontainers.core.docker_client import get_docker_host
 
-    try:
-        client = docker.from_env(timeout=5)
-        with ExitStack() as cleanup:
-            cleanup.callback(client.close)
-            return client.ping()
-    except (docker.errors.DockerException, OSError):
+    if not (get_docker_host() or sys.platform == "win32" or Path("/var/run/docker.sock").exists()):
         return False
+    # In a process of its own: the Docker client leaks a socket when it cannot connect.
+    ping = [sys.executable, "-c", _PING]
+    return subprocess.run(ping, capture_output=True).returncode == 0
 
 
 def _start_container(cleanup):
