@@ -12,12 +12,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
+from chessgraph._forecast.metrics import log_losses
 from chessgraph._forecast.outcomes import base_rates, from_chances, outcomes
 from chessgraph._forecast.training import Sides, Training
 from chessgraph._games.league import Floats, League
 
+_ELO_PER_UNIT = 250.0
+"""About the lead that multiplies the odds of a win to a draw by e."""
+
 _SCALES: dict[str, Callable[[Floats], Floats]] = {
     "strength": lambda strength: logit(np.clip(strength, 1e-9, 1 - 1e-9)),
+    "rating": lambda rating: rating / _ELO_PER_UNIT,
     "pagerank": np.log,
     "timedPagerank": np.log,
 }
@@ -48,9 +53,17 @@ NETWORK = Learner(
 )
 
 
+def _side_by_side(white: Floats, black: Floats) -> Floats:
+    return np.hstack([white, black])
+
+
+def _contrasted(white: Floats, black: Floats) -> Floats:
+    return np.hstack([white - black, np.abs(white - black), white + black])
+
+
 @dataclass(frozen=True)
 class Classifier:
-    """A model that feeds `features` of both players to `learner`.
+    """A model that feeds `features` of both players, arranged as `terms`, to `learner`.
 
     On few games it leans on a guess that needs no fitting: the base rates, tilted toward the
     player who leads in the first feature.
@@ -58,6 +71,7 @@ class Classifier:
 
     features: tuple[str, ...]
     learner: Learner = LOGISTIC
+    terms: Callable[[Floats, Floats], Floats] = _side_by_side
 
     def __call__(self, training: Training, pairings: League) -> pd.DataFrame:
         return from_chances(
@@ -69,9 +83,15 @@ class Classifier:
         white, black = self._inputs(asked)
         lead = white[:, 0] - black[:, 0]
         guess = softmax(np.log(base_rates(examples.score)) + np.outer(lead, [1, 0, -1]), axis=1)
+        if not len(examples) or not len(asked):
+            return guess
         fitted = self._fit(examples.sample(self.learner.most_games, seed), seed)
         trust = len(examples) / (len(examples) + self.learner.half_trust)
         return np.asarray(trust * fitted(white, black) + (1 - trust) * guess)
+
+    def loss(self, examples: Sides) -> float:
+        """The summed log loss on `examples`, once fitted to them: how telling the features are."""
+        return float(log_losses(examples.score, self.chances(examples, examples)).sum())
 
     def _inputs(self, sides: Sides) -> tuple[Floats, Floats]:
         def scaled(side: pd.DataFrame) -> Floats:
@@ -87,13 +107,17 @@ class Classifier:
         centre, spread = both.mean(axis=0), np.maximum(both.std(axis=0), _LEAST_SPREAD)
 
         def rows(white: Floats, black: Floats) -> Floats:
-            return np.hstack([(white - centre) / spread, (black - centre) / spread])
+            return self.terms((white - centre) / spread, (black - centre) / spread)
 
         # One imaginary game of each outcome, between average players, so that none is missing.
-        inputs = np.vstack([rows(white, black), np.zeros((3, 2 * len(self.features)))])
+        inputs = np.pad(rows(white, black), ((0, 3), (0, 0)))
         estimator = self.learner.make(seed)
         with warnings.catch_warnings():
             # The steps are a budget: a network's loss goes on creeping down long after it matters.
             warnings.simplefilter("ignore", ConvergenceWarning)
             estimator.fit(inputs, np.append(outcomes(examples.score), [0, 1, 2]))
         return lambda white, black: estimator.predict_proba(rows(white, black))
+
+
+HEAD = Classifier(("rating",), terms=_contrasted)
+"""Turns any system's ratings into chances, from their difference, its size and their sum."""

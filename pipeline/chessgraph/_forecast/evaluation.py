@@ -1,79 +1,28 @@
 """Score the models on games that they have not seen."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from chessgraph._errors import InputError, TooLittleHistoryError
 from chessgraph._features.settings import Settings
-from chessgraph._forecast import tuning
-from chessgraph._forecast.metrics import METRICS, measure
+from chessgraph._forecast import comparison, protocols, tuning
+from chessgraph._forecast.metrics import METRICS
 from chessgraph._forecast.models import find_model
-from chessgraph._forecast.names import MODELS
-from chessgraph._forecast.outcomes import OUTCOMES
-from chessgraph._forecast.splits import FEWEST, SCORED_SHARE, choose_split
-from chessgraph._forecast.training import Sides, Training
-from chessgraph._games.league import NEWCOMER, League, Mask
-from chessgraph._games.timeline import When, describe_end
+from chessgraph._forecast.names import MODELS, PAPER_MODELS, TAGS_MODEL
+from chessgraph._forecast.protocols import Trial
+from chessgraph._forecast.result import Evaluation, Protocol
+from chessgraph._forecast.seeds import check_seed
+from chessgraph._forecast.splits import MOST_ROLLING, choose_splits
+from chessgraph._forecast.tags import has_tags, require_tags
+from chessgraph._games.league import League
+from chessgraph._games.timeline import When
 from chessgraph._progress import task
 
+__all__ = ["Evaluation", "evaluate"]
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Evaluation:
-    """How well each model forecast the scored games.
-
-    Attributes:
-        protocol: `time` scores later games. `paper` scores a random tenth, and is `leaky`.
-        train_until: The last month or day learned from; None under `paper`.
-        test_until: The last month or day scored; None under `paper`.
-        train_games: The number of games learned from.
-        test_games: The number of games scored.
-        models: `log_loss`, `accuracy`, `weighted_f1` and `kaggle_score`, indexed by the model's
-            name, best log loss first. A figure that a model cannot give is NaN.
-        confusion: For each model, 3 by 3 counts of games. Rows are actual outcomes and columns
-            predicted ones, both in the order White, draw, Black.
-        forecasts: For each model, `p_white`, `p_draw`, `p_black` and White's `expected_score`,
-            with a row for each of `games`.
-        games: The scored games: `white_id`, `black_id`, `month` and White's `score`.
-    """
-
-    protocol: Literal["time", "paper"]
-    train_until: str | None
-    test_until: str | None
-    train_games: int
-    test_games: int
-    models: pd.DataFrame
-    confusion: dict[str, pd.DataFrame] = field(repr=False)
-    forecasts: dict[str, pd.DataFrame] = field(repr=False)
-    games: pd.DataFrame = field(repr=False)
-
-    @property
-    def leaky(self) -> bool:
-        """Whether the features saw the scored games, which makes every figure too good."""
-        return self.protocol == "paper"
-
-    def to_dict(self) -> dict[str, Any]:
-        """All but `forecasts` and `games`, ready for JSON: a missing figure is None."""
-        return {
-            "protocol": self.protocol,
-            "leaky": self.leaky,
-            "train_until": self.train_until,
-            "test_until": self.test_until,
-            "train_games": self.train_games,
-            "test_games": self.test_games,
-            "models": {
-                name: {
-                    **{key: None if math.isnan(value) else value for key, value in row.items()},
-                    "confusion": self.confusion[str(name)].to_numpy().tolist(),
-                }
-                for name, row in self.models.to_dict("index").items()
-            },
-        }
+_WINDOW_FACTS = ["train_until", "test_until", "train_games", "test_games"]
 
 
 def evaluate(
@@ -82,120 +31,104 @@ def evaluate(
     *,
     train_until: When | None = None,
     test_until: When | None = None,
-    protocol: Literal["time", "paper"] = "time",
+    protocol: Protocol = "time",
     models: Sequence[str] | None = None,
     tune: bool = False,
     seed: int = 0,
+    rolling: int = 1,
+    schedule_known: bool = False,
 ) -> Evaluation:
     """Learn from the games up to `train_until`, and score those from there to `test_until`.
 
-    By default every model is scored, on about the last tenth of the games. `tune` first fits the
-    settings to the training games. Raises `TooLittleHistoryError` if the games cannot be split.
+    By default every model that applies is scored, on about the last tenth of the games. `tune`
+    first fits the settings to the training games. `rolling` divides the scored games into so many
+    windows, each forecast afresh from all games before it; by default each is about a tenth, and
+    together they are at most half. `schedule_known` lets `forecaster` take a window's pairings as
+    evidence. Raises `TooLittleHistoryError` if the games cannot be split.
     """
-    names = [models] if isinstance(models, str) else MODELS if models is None else models
-    chosen = {name: find_model(name) for name in names}
-    _check_request(league, protocol, bool(chosen), (train_until, test_until) != (None, None), seed)
-
-    if protocol == "time":
-        split = choose_split(league, train_until, test_until)
-        train, test = split.earlier(league), split.later(league)
-        known, pairings = _as_known_then(league.take(train), league.take(test))
-        training = Training(known, tuning.tune(known, settings) if tune else settings, seed)
-        last_learned = describe_end(split.cut, dated=league.dated)
-        last_scored = describe_end(float(pairings.end.max()), dated=league.dated)
+    _check_request(protocol, (train_until, test_until) != (None, None), rolling)
+    check_seed(seed)
+    if not len(league):
+        raise TooLittleHistoryError("There are no games to evaluate on. Load some first.")
+    trials: Iterable[Trial]
+    if protocol == "paper":
+        names = _choose_models(models, PAPER_MODELS, league)
+        trials = [protocols.at_random(league, settings, seed, schedule_known)]
     else:
-        test = _random_tenth(len(league), seed)
-        train, pairings, last_learned, last_scored = ~test, league.take(test), None, None
-        settings = tuning.tune(league, settings) if tune else settings
-        training = _LeakyTraining(league, settings, seed, fitted_to=train)
+        splits = choose_splits(league, train_until, test_until, rolling)
+        names = _choose_models(models, MODELS, league.take(league.end <= splits[-1].stop))
+        trials = (protocols.by_time(league, s, settings, seed, schedule_known) for s in splits)
 
-    forecasts = {}
-    with task("Evaluating", total=len(chosen), unit="models") as advance:
-        for name, model in chosen.items():
-            forecasts[name] = model(training, pairings)
-            advance(note=name)
-    games = _describe_games(league, test)
-    table, confusion = _compare(games, forecasts)
+    windows, games, forecasts = _run(trials, rolling, names, tune)
+    table, confusion = comparison.rank(games, forecasts)
+    forecasts = {name: forecasts[name] for name in table.index}
+    by_window = comparison.by_window(games, forecasts).merge(windows, on="window")
     return Evaluation(
         protocol=protocol,
-        train_until=last_learned,
-        test_until=last_scored,
-        train_games=int(train.sum()),
+        schedule_known=schedule_known,
+        train_until=windows["train_until"].iloc[0],
+        test_until=windows["test_until"].iloc[-1],
+        train_games=int(windows["train_games"].iloc[0]),
         test_games=len(games),
         models=table,
+        gaps=comparison.gaps(games, forecasts, seed),
+        windows=by_window[["window", "model", *_WINDOW_FACTS, *METRICS]],
+        by_games=comparison.by_games(games, forecasts),
+        calibration=comparison.calibration(games, forecasts),
         confusion=confusion,
-        forecasts={name: forecasts[name] for name in confusion},
+        forecasts=forecasts,
         games=games,
     )
 
 
-def _check_request(league: League, protocol: str, models: bool, times: bool, seed: int) -> None:
+def _check_request(protocol: str, times: bool, rolling: int) -> None:
     if protocol not in ("time", "paper"):
         raise InputError(f"There is no protocol {protocol!r}. Choose time or paper.")
-    if not models:
-        raise InputError(f"No model was named. Choose from {', '.join(MODELS)}.")
-    if protocol == "paper" and times:
+    if not isinstance(rolling, int) or not 1 <= rolling <= MOST_ROLLING:
+        raise InputError(f"--rolling takes from 1 to {MOST_ROLLING} windows, not {rolling}.")
+    if protocol == "paper" and (times or rolling > 1):
         raise InputError(
             "The paper protocol splits the games at random, not by time. "
-            "Leave out --train-until and --test-until."
+            "Leave out --train-until, --test-until and --rolling."
         )
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-    if not len(league):
-        raise TooLittleHistoryError("There are no games to evaluate on. Load some first.")
 
 
-def _as_known_then(earlier: League, later: League) -> tuple[League, League]:
-    """Both parts without the later results, and without the players who had not yet played."""
-    played = earlier.games_played() > 0
-    number = np.where(played, np.cumsum(played) - 1, NEWCOMER)
-
-    def renumber(games: League) -> League:
-        white, black = number[games.white], number[games.black]
-        return replace(games, players=games.players[played], white=white, black=black)
-
-    return renumber(earlier), replace(renumber(later), score=np.full(len(later), np.nan))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _LeakyTraining(Training):
-    """The report's way: features from every game, and classifiers `fitted_to` some of the same."""
-
-    fitted_to: Mask
-
-    @cached_property
-    def examples(self) -> Sides:
-        return self.sides(self.league.take(self.fitted_to))
+def _choose_models(asked: Sequence[str] | None, usual: Sequence[str], games: League) -> list[str]:
+    if asked is None:
+        return [name for name in usual if name != TAGS_MODEL or has_tags(games)]
+    names = [asked] if isinstance(asked, str) else list(dict.fromkeys(asked))
+    if not names:
+        raise InputError(f"No model was named. Choose from {', '.join(MODELS)}.")
+    for name in names:
+        find_model(name)
+    if TAGS_MODEL in names:
+        require_tags(games)
+    return names
 
 
-def _random_tenth(games: int, seed: int) -> Mask:
-    if games < sum(FEWEST):
-        raise TooLittleHistoryError(
-            f"It takes {sum(FEWEST)} games to evaluate, and there are {games}. Load more games."
-        )
-    return np.random.default_rng(seed).permutation(games) < max(
-        int(games * SCORED_SHARE), FEWEST[1]
+def _run(
+    trials: Iterable[Trial], count: int, names: list[str], tune: bool
+) -> tuple[pd.DataFrame, pd.DataFrame, comparison.Forecasts]:
+    """A row for each window; all the scored games; and each model's forecast of them."""
+    windows, games = [], []
+    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
+    with task("Evaluating", total=count * len(names), unit="models") as advance:
+        for window, trial in enumerate(trials, 1):
+            training = trial.training
+            if tune:
+                training = replace(
+                    training, settings=tuning.tune(training.league, training.settings)
+                )
+            for name in names:
+                advance(0, note=name)
+                parts[name].append(find_model(name)(training, trial.pairings))
+                advance()
+            games.append(trial.games.assign(window=window))
+            windows.append(
+                (window, trial.train_until, trial.test_until, trial.train_games, len(trial.games))
+            )
+    return (
+        pd.DataFrame(windows, columns=["window", *_WINDOW_FACTS]),
+        pd.concat(games, ignore_index=True),
+        {name: pd.concat(part, ignore_index=True) for name, part in parts.items()},
     )
-
-
-def _describe_games(league: League, which: Mask) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "white_id": league.players[league.white[which]],
-            "black_id": league.players[league.black[which]],
-            "month": pd.array(np.floor(league.start[which]), dtype="Int64"),
-            "score": league.score[which],
-        }
-    )
-
-
-def _compare(
-    games: pd.DataFrame, forecasts: dict[str, pd.DataFrame]
-) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
-    """The table of metrics and the confusion matrices, both with the best model first."""
-    measured = {name: measure(games, forecast) for name, forecast in forecasts.items()}
-    table = pd.DataFrame(
-        [metrics for metrics, _ in measured.values()], pd.Index(measured, name="model"), METRICS
-    ).sort_values(["log_loss", "kaggle_score"], kind="stable")
-    axes = pd.Index(OUTCOMES, name="actual"), pd.Index(OUTCOMES, name="predicted")
-    return table, {name: pd.DataFrame(measured[name][1], *axes) for name in table.index}

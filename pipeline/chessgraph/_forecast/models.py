@@ -7,7 +7,9 @@ import pandas as pd
 from chessgraph._errors import InputError
 from chessgraph._forecast.classifiers import NETWORK, Classifier
 from chessgraph._forecast.names import MODELS
+from chessgraph._forecast.rating_systems import Elo, Glicko, RatingModel
 from chessgraph._forecast.rules import RankRule, fairness_product, same_for_all
+from chessgraph._forecast.tags import from_tags
 from chessgraph._forecast.training import Training
 from chessgraph._games.league import League
 
@@ -18,6 +20,9 @@ _COMBINED = ("strength", "fairness", "goodness", "timedPagerank")
 
 _BY_NAME: dict[str, Model] = {
     "base-rates": same_for_all,
+    "elo": RatingModel(Elo()),
+    "glicko": RatingModel(Glicko()),
+    "rating-tags": from_tags,
     "fairness-product": fairness_product,
     "fairness-goodness": Classifier(("goodness", "fairness")),
     "strength": Classifier(("strength",)),

@@ -1,6 +1,6 @@
 """The names of the models, for callers that must not wait for scikit-learn to load."""
 
-MODELS = (
+PAPER_MODELS = (
     "base-rates",
     "fairness-product",
     "fairness-goodness",
@@ -11,5 +11,10 @@ MODELS = (
     "combined",
     "combined-network",
 )
+"""What the paper protocol scores unless others are named."""
+
+TAGS_MODEL = "rating-tags"
+
+MODELS = (*PAPER_MODELS, "elo", "glicko", TAGS_MODEL)
 
 DEFAULT_MODEL = "combined"

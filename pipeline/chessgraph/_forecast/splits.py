@@ -22,6 +22,9 @@ FEWEST = (20, 10)
 FEWEST_UNASKED = (300, 50)
 """The same where we choose the cut: fewer would rank the models by luck."""
 
+MOST_ROLLING = 20
+
+_MOST_SCORED_SHARE = 0.5
 _WINDOWS = 5
 
 
@@ -39,8 +42,31 @@ class Split:
         return (league.start >= self.cut) & (league.end <= self.stop)
 
 
-def choose_split(league: League, train_until: When | None, test_until: When | None) -> Split:
-    """The split that a user asked for; by default it scores about the last tenth of the games."""
+def choose_splits(
+    league: League, train_until: When | None, test_until: When | None, windows: int = 1
+) -> list[Split]:
+    """The consecutive windows that a user asked for, with about equal numbers of games.
+
+    Without `train_until`, each scores about a tenth of the games, and all together at most half.
+    """
+    whole = _whole_split(league, train_until, test_until, windows)
+    cuts = [whole.cut]
+    for left in range(windows - 1, 0, -1):
+        rest = league.take(Split(cuts[-1], whole.stop).later(league))
+        cut = _best_cut(rest, len(rest) * left / (left + 1), (FEWEST[1], FEWEST[1] * left), left)
+        if cut is None:
+            raise TooLittleHistoryError(
+                f"The {whole.later(league).sum():,} games to score do not divide by date into "
+                f"{windows} windows of at least {FEWEST[1]}. Lower --rolling, or give an earlier "
+                "--train-until."
+            )
+        cuts.append(cut)
+    return [Split(cut, stop) for cut, stop in pairwise([*cuts, whole.stop])]
+
+
+def _whole_split(
+    league: League, train_until: When | None, test_until: When | None, windows: int
+) -> Split:
     if np.isnan(league.end).all():
         raise TooLittleHistoryError(
             "No game has a date, so later games cannot be told from earlier ones. "
@@ -48,7 +74,7 @@ def choose_split(league: League, train_until: When | None, test_until: When | No
         )
     stop = math.inf if test_until is None else when_span(test_until, dated=league.dated)[1]
     if train_until is None:
-        return Split(_default_cut(league.take(league.end <= stop)), stop)
+        return Split(_default_cut(league.take(league.end <= stop), windows), stop)
     split = Split(when_span(train_until, dated=league.dated)[1], stop)
     if stop <= split.cut:
         raise InputError(
@@ -82,30 +108,45 @@ def backtest_splits(league: League) -> list[Split]:
     return [split for split in splits if split.later(league).any()]
 
 
-def _default_cut(league: League) -> float:
-    """A month's end if one leaves from half to twice the wanted games; else any day's end."""
+def _default_cut(league: League, windows: int) -> float:
+    fewest = FEWEST_UNASKED[0], FEWEST_UNASKED[1] * windows
+    wanted = max(min(SCORED_SHARE * windows, _MOST_SCORED_SHARE) * len(league), fewest[1])
+    cut = _best_cut(league, wanted, fewest, windows)
+    if cut is None:
+        raise TooLittleHistoryError(_why_no_cut(league, windows))
+    return cut
+
+
+def _best_cut(league: League, wanted: float, fewest: tuple[int, int], dates: int) -> float | None:
+    """The cut that leaves about `wanted` games after it, on at least so many `dates`.
+
+    It is a month's end if one is near enough, and else any day's end. None if no cut leaves the
+    `fewest` games before and after it.
+    """
     cuts = np.unique(np.concatenate([league.end, np.ceil(league.end)]))
     earlier, later = _count_sides(league, cuts)
-    usable = (earlier >= FEWEST_UNASKED[0]) & (later >= FEWEST_UNASKED[1])
+    starts = np.unique(league.start)
+    later_dates = len(starts) - np.searchsorted(starts, cuts)
+    usable = (earlier >= fewest[0]) & (later >= fewest[1]) & (later_dates >= dates)
     if not usable.any():
-        raise TooLittleHistoryError(_why_no_cut(len(league), bool(later.any())))
-    wanted = max(SCORED_SHARE * len(league), FEWEST_UNASKED[1])
+        return None
     misfit = _misfit(earlier, later, len(league), wanted)
-    monthly = usable & (cuts % 1 == 0) & (later >= wanted / 2) & (misfit <= wanted)
+    monthly = usable & (cuts % 1 == 0) & (misfit <= wanted / dates / 2)
     among = monthly if monthly.any() else usable
     return float(cuts[among][misfit[among].argmin()])
 
 
-def _why_no_cut(games: int, ordered: bool) -> str:
-    if games and not ordered:
+def _why_no_cut(league: League, windows: int) -> str:
+    if len(league) and league.start.max() < league.end.min():
         return (
             "No game is certainly later than another, so there are no later games to score. "
             "Load games from a longer period."
         )
+    each = f" in each of {windows} windows" if windows > 1 else ""
     return (
-        f"No date splits the {games:,} dated games into {FEWEST_UNASKED[0]} to learn from and "
-        f"{FEWEST_UNASKED[1]} later ones to score. Load games from a longer period, or choose a "
-        "smaller split with --train-until."
+        f"No date splits the {len(league):,} dated games into {FEWEST_UNASKED[0]} to learn from "
+        f"and {FEWEST_UNASKED[1]} later ones to score{each}. Load games from a longer period, or "
+        "choose a smaller split with --train-until."
     )
 
 

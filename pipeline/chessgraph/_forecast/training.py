@@ -16,6 +16,9 @@ from chessgraph._features.settings import Settings
 from chessgraph._forecast.splits import backtest_splits
 from chessgraph._games.league import Floats, League
 
+TUNING_WINDOWS = 3
+"""Settings are chosen on this many of the latest windows."""
+
 _FOLDS = 5
 _FEWEST_LATER_GAMES = 50
 
@@ -46,6 +49,11 @@ class Sides:
             columns[name] = np.append(np.where(played, values, prior), prior)
         padded = pd.DataFrame(columns)
         return cls(padded.iloc[games.white], padded.iloc[games.black], games.score)
+
+    @classmethod
+    def rated(cls, white: Floats, black: Floats, score: Floats) -> Self:
+        """Games whose only feature is each player's `rating`, in Elo points."""
+        return cls(pd.DataFrame({"rating": white}), pd.DataFrame({"rating": black}), score)
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -94,13 +102,15 @@ def fold_windows(league: League, seed: int) -> list[Window]:
 class Training:
     """The games that models learn from. What several models need is computed once, on first use.
 
-    `stored` is the table of the features of `league`, if it is at hand.
+    `stored` is the table of the features of `league`, if it is at hand. `schedule_known` lets the
+    forecaster, and no other model, take the pairings as evidence.
     """
 
     league: League
     settings: Settings
     seed: int = 0
     stored: pd.DataFrame | None = None
+    schedule_known: bool = False
 
     @cached_property
     def windows(self) -> list[Window]:
