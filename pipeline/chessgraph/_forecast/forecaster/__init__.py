@@ -1,0 +1,1 @@
+"""Our own model: strengths that move with time, and a layer that adds the network's evidence."""
