@@ -1,0 +1,83 @@
+"""Valuations on disk: one SQLite file for each engine, version, depth and method."""
+
+import hashlib
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from chessgraph._errors import ChessgraphError
+from chessgraph._moves.search import METHOD, Valuation
+from chessgraph._server.files import home_folder
+
+FORMAT = 1
+
+
+class Cache:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def get(self, fen: str) -> Valuation | None:
+        row = self._connection.execute(
+            "SELECT moves, centipawns FROM valuation WHERE fen = ?", (fen,)
+        ).fetchone()
+        if row is None:
+            return None
+        moves = tuple(row[0].split())
+        return Valuation(moves, np.frombuffer(row[1], dtype="<i2").reshape(-1, len(moves)))
+
+    def put(self, valuations: Iterable[tuple[str, Valuation]]) -> None:
+        """Once this returns, the valuations outlive a kill."""
+        rows = [
+            (fen, " ".join(each.moves), each.centipawns.astype("<i2").tobytes())
+            for fen, each in valuations
+        ]
+        with self._connection:
+            self._connection.executemany("REPLACE INTO valuation VALUES (?, ?, ?)", rows)
+
+
+def cache_file(engine_name: str, depth: int) -> Path:
+    readable = re.sub(r"[^a-z0-9.]+", "-", engine_name.lower())[:40]
+    digest = hashlib.sha256(f"{METHOD} {engine_name}".encode()).hexdigest()[:12]
+    return home_folder().expanduser() / "analysis" / f"{readable}-depth{depth}-{digest}.sqlite"
+
+
+@contextmanager
+def open_cache(engine_name: str, depth: int) -> Iterator[Cache]:
+    """Several commands may have it open at once."""
+    path = cache_file(engine_name, depth)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ChessgraphError(
+            f"{path.parent} cannot be made ({error.strerror}). Set CHESSGRAPH_HOME to a folder "
+            "that you can write to."
+        ) from error
+    try:
+        with closing(sqlite3.connect(path, timeout=120)) as connection:
+            _prepare(connection, path)
+            yield Cache(connection)
+    except sqlite3.Error as error:
+        raise ChessgraphError(
+            f"The analysis in {path} cannot be used ({error}). If the disk has room and the file "
+            "is yours, it is damaged: delete it, and the positions will be analysed again."
+        ) from error
+
+
+def _prepare(connection: sqlite3.Connection, path: Path) -> None:
+    (found,) = connection.execute("PRAGMA user_version").fetchone()
+    if found > FORMAT:
+        raise ChessgraphError(
+            f"{path} has format {found}, and this chessgraph knows {FORMAT}. Upgrade chessgraph."
+        )
+    connection.execute("PRAGMA synchronous = NORMAL")
+    if found == 0:
+        connection.executescript(f"""
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE IF NOT EXISTS valuation (
+                fen TEXT PRIMARY KEY, moves TEXT NOT NULL, centipawns BLOB NOT NULL);
+            PRAGMA user_version = {FORMAT};
+        """)

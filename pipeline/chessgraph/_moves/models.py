@@ -1,0 +1,160 @@
+"""The chance of each move: the three models of Regan's "London Calling" (2018), and ours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chessgraph._errors import ConvergenceError, InputError
+from chessgraph._moves.tabulate import LOOKS
+from chessgraph._moves.turns import Flags, Floats, Turns
+
+OURS = "glance"
+MODELS = ("log-linear", "log-radical", "double-log", OURS)
+UTILITIES = ("scaled-loss", "loss", "expectation-loss", "value", "expectation")
+
+_TIE_RATIO = 42 / 58
+# Double-log takes exp(u) twice over. Past these a move has no chance that a float can hold.
+_MAX_U = 30.0
+_UNLISTED_U = 60.0
+_VALUE_SHIFT = 13.01
+
+
+@dataclass(frozen=True, eq=False)
+class Chances:
+    """`p[t, j]` and its logarithm; `slopes[t, j, k]` is d log p / d theta[k], if asked for."""
+
+    p: Floats
+    log_p: Floats
+    slopes: Floats
+
+
+@dataclass(frozen=True)
+class Model:
+    """Its parameters travel as `theta`: log s, then log c, then our model's weights."""
+
+    name: str = OURS
+    utility: str = "scaled-loss"
+    share_ties: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name not in MODELS:
+            raise InputError(f"There is no model {self.name}. Choose from {', '.join(MODELS)}.")
+        if self.utility not in UTILITIES:
+            raise InputError(
+                f"There is no utility {self.utility}. Choose from {', '.join(UTILITIES)}."
+            )
+
+    @property
+    def parameter_names(self) -> tuple[str, ...]:
+        if self.name == OURS:
+            return ("s", "c", "loss", "log_rank", *LOOKS)
+        return ("s",) if self.name == "log-linear" else ("s", "c")
+
+    def start(self) -> Floats:
+        theta = np.zeros(len(self.parameter_names))
+        theta[:2] = np.log([0.05 if "expectation" in self.utility else 0.3, 0.7])[: len(theta)]
+        return theta
+
+    def named(self, theta: Floats) -> dict[str, float]:
+        values = [*np.exp(theta[:2]), *theta[2:]]
+        return dict(zip(self.parameter_names, map(float, values), strict=True))
+
+    def chances(self, turns: Turns, theta: Floats, *, slopes: bool = False) -> Chances:
+        u, du = self._penalty(turns, theta, slopes)
+        link = log_radical if self.name.startswith("log-") else double_log
+        log_p, steepness = link(u, turns.listed)
+        p = np.exp(log_p) * turns.listed
+        if slopes:
+            # Differentiating sum p = 1 shows that u counts only against this weighted mean.
+            weight = p * steepness
+            weight /= weight.sum(axis=1, keepdims=True)
+            du -= weight[:, None, :] @ du
+            du *= -(steepness * turns.listed)[:, :, None]
+        chances = Chances(p, log_p, du)
+        return _share_ties(turns, chances) if self.share_ties else chances
+
+    def _penalty(self, turns: Turns, theta: Floats, slopes: bool) -> tuple[Floats, Floats]:
+        """`u`, and its derivatives by `theta`."""
+        log_s = theta[0]
+        c = 1.0 if self.name == "log-linear" else np.exp(theta[1])
+        if self.utility in ("value", "expectation"):
+            power, by_log_c = _power(self._utility(turns), log_s, c)
+            u, by_log_c = power[:, :1] - power, by_log_c[:, :1] - by_log_c
+        else:
+            u, by_log_c = _power(self._utility(turns), log_s, c)
+        du = np.empty((*u.shape, len(theta) if slopes else 0))
+        if slopes:
+            du[:, :, 0] = -c * u
+            du[:, :, 1:2] = by_log_c[:, :, None]
+        if self.name == OURS:
+            log_rank = np.log(turns.rank[:1])
+            u = u + theta[2] * turns.loss + theta[3] * log_rank + turns.looks @ theta[4:]
+            if slopes:
+                du[:, :, 2], du[:, :, 3], du[:, :, 4:] = turns.loss, log_rank, turns.looks
+        return u, du
+
+    def _utility(self, turns: Turns) -> Floats:
+        if self.utility == "value":
+            # By default no value is below -13. Wider settings need a larger shift.
+            return turns.value + max(_VALUE_SHIFT, 0.01 - turns.value.min())
+        return np.asarray(getattr(turns, self.utility.replace("-", "_")))
+
+
+def _power(x: Floats, log_s: float, c: float) -> tuple[Floats, Floats]:
+    """`(x / s) ^ c`, and its derivative by log c."""
+    positive = x > 0
+    exponent = c * (np.log(np.where(positive, x, 1.0)) - log_s)
+    power = np.exp(np.minimum(exponent, 200.0)) * positive
+    return power, power * exponent
+
+
+def _from_least(u: Floats, listed: Flags) -> Floats:
+    return np.asarray(u - np.where(listed, u, np.inf).min(axis=1, keepdims=True))
+
+
+def log_radical(u: Floats, listed: Flags) -> tuple[Floats, Floats]:
+    """log p for p in proportion to exp(-u), and how steeply it falls with u."""
+    u = np.where(listed, _from_least(u, listed), 1e9)
+    return -u - np.log(np.exp(-u).sum(axis=1, keepdims=True)), np.ones_like(u)
+
+
+def double_log(u: Floats, listed: Flags) -> tuple[Floats, Floats]:
+    """log p for p = p1 ^ exp(u), with p1 such that they sum to 1, and how steeply it falls.
+
+    With x = -log p1, Newton's method solves log(the others' sum) = log(1 - p1). The difference
+    is convex in x, so from a lower bound it climbs to the root and never overshoots.
+    """
+    powers = np.exp(np.where(listed, np.minimum(_from_least(u, listed), _MAX_U), _UNLISTED_U))
+    others = powers.copy()
+    others[np.arange(len(u)), powers.argmin(axis=1)] = np.exp(2 * _UNLISTED_U)
+    x = np.log(2) / others.min(axis=1)
+    moving = np.arange(len(u))
+    for _ in range(100):
+        now = x[moving]
+        terms = np.exp(np.maximum(-now[:, None] * others, -700))
+        total = terms.sum(axis=1)
+        gap = np.log(total) - np.log(-np.expm1(-now))
+        step = gap / (np.einsum("tj,tj->t", terms, others) / total + 1 / np.expm1(now))
+        x[moving] += step
+        # The error after a step is about the square of that step.
+        if not (unsettled := np.abs(step) > 1e-6 * now).any():
+            return -x[:, None] * powers, x[:, None] * powers
+        if not unsettled.all():
+            moving, others = moving[unsettled], others[unsettled]
+    raise ConvergenceError("The double-log model found no chances. Try another model.")
+
+
+def _share_ties(turns: Turns, chances: Chances) -> Chances:
+    """Moves of equal value pool their chance, and each gets 42/58 of the one before."""
+    first = np.ones(turns.loss.shape, dtype=bool)
+    first[:, 1:] = (turns.loss[:, 1:] != turns.loss[:, :-1]) | ~turns.listed[:, 1:]
+    starts, group = np.flatnonzero(first), np.cumsum(first) - 1
+    log_p = chances.log_p.ravel()
+    pooled = np.logaddexp.reduceat(log_p, starts)[group]
+    share = (np.arange(len(group)) - starts[group]) * np.log(_TIE_RATIO)
+    shared = (pooled + share - np.logaddexp.reduceat(share, starts)[group]).reshape(first.shape)
+    slopes = chances.slopes
+    if slopes.size:
+        weighted = np.exp(log_p - pooled)[:, None] * slopes.reshape(len(group), -1)
+        slopes = np.add.reduceat(weighted, starts)[group].reshape(slopes.shape)
+    return Chances(np.exp(shared) * turns.listed, shared, slopes)

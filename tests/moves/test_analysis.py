@@ -1,0 +1,216 @@
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import chess
+import psutil
+import pytest
+
+from chessgraph._errors import ChessgraphError, InputError
+from chessgraph._moves.analysis import analyse
+from chessgraph._moves.cache import cache_file
+from chessgraph._moves.engine import MATE, Engine, EngineError, identify, read_lines
+from chessgraph._moves.search import DEEP_MOVES, UNSEARCHED, value_position
+from chessgraph._moves.settings import MoveSettings
+from chessgraph._moves.tabulate import LOOKS, full_values, tabulate
+from tests.moves.samples import QUIET, after_positions, engines, frame, played, values_of
+
+pytestmark = pytest.mark.usefixtures("home")
+SHALLOW = MoveSettings(depth=5)
+
+
+@pytest.fixture(scope="module")
+def games(engine):
+    return frame(*played(engine, 3))
+
+
+@pytest.fixture(scope="module")
+def undisturbed(engine, games, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CHESSGRAPH_HOME", str(tmp_path_factory.mktemp("undisturbed")))
+        return values_of(analyse(games, SHALLOW, engine=engine, workers=1))
+
+
+def test_values_depend_on_neither_workers_nor_order(engine, games, undisturbed):
+    assert len(undisturbed) > 60
+    assert values_of(analyse(games[::-1], SHALLOW, engine=engine, workers=3)) == undisturbed
+    assert not engines()
+
+
+def test_nothing_is_analysed_twice_but_another_depth_is(engine):
+    first = analyse(frame(QUIET, QUIET), SHALLOW, engine=engine, workers=1)
+    again = analyse(frame(QUIET), SHALLOW, engine=engine, workers=1)
+    other = analyse(frame(QUIET), MoveSettings(depth=2), engine=engine, workers=1)
+    assert [each.counts["analysed"] for each in (first, again, other)] == [8, 0, 8]
+    assert values_of(again) == values_of(first)
+
+
+def test_every_move_has_its_shallow_depths_and_the_best_go_deep(engine):
+    analysis = analyse(frame(QUIET), SHALLOW, engine=engine, workers=1)
+    for fen, valuation in analysis.valuations.items():
+        assert set(valuation.moves) == {move.uci() for move in chess.Board(fen).legal_moves}
+        searched = (valuation.centipawns != UNSEARCHED).sum(axis=1).tolist()
+        assert searched == [len(valuation.moves)] * 4 + [DEEP_MOVES]
+        order, values = full_values(valuation)
+        assert sorted(order) == list(range(len(valuation.moves)))
+        assert values.tolist() == sorted(values, reverse=True)
+
+
+@pytest.mark.parametrize(("harm", "cause"), [("kill", "stopped"), ("suspend", "hung")])
+def test_an_engine_that_crashes_or_hangs_is_restarted(
+    engine, games, undisturbed, caplog, harm, cause
+):
+    with after_positions(5, lambda: getattr(engines()[0], harm)()):
+        analysis = analyse(games, SHALLOW, engine=engine, workers=1, patience=1.5)
+    assert analysis.counts["restarts"] >= 1
+    assert f"it {cause}" in caplog.text
+    assert values_of(analysis) == undisturbed
+    assert not engines()
+
+
+def test_an_interrupt_ends_even_a_hung_engine_and_keeps_the_work(engine, games):
+    def interrupt():
+        engines()[0].suspend()
+        raise KeyboardInterrupt
+
+    with after_positions(5, interrupt), pytest.raises(KeyboardInterrupt):
+        analyse(games, SHALLOW, engine=engine, workers=1)
+    assert not engines()
+    assert analyse(games[:1], SHALLOW, engine=engine, workers=1).counts["cached"] == 5
+
+
+KILLED = """
+import sys, time
+from chessgraph._moves.analysis import analyse
+from chessgraph._moves.settings import MoveSettings
+from tests.moves.samples import after_positions, frame
+with after_positions(20, lambda: (print(flush=True), time.sleep(60))):
+    analyse(frame(*sys.argv[2:]), MoveSettings(depth=5), engine=sys.argv[1], workers=2)
+"""
+
+
+def test_a_killed_run_leaves_no_engine_and_resumes(engine, games, undisturbed, pytestconfig):
+    command = [sys.executable, "-c", KILLED, engine, *games["moves"]]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=pytestconfig.rootpath) as run:
+        run.stdout.readline()
+        started = engines(run.pid)
+        run.kill()
+    assert started
+    deadline = time.monotonic() + 30
+    while any(map(_alive, started)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not any(map(_alive, started))
+    resumed = analyse(games, SHALLOW, engine=engine)
+    assert resumed.counts["cached"] == 20
+    assert values_of(resumed) == undisturbed
+
+
+def _alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_odd_games_are_handled_and_counted(engine, caplog):
+    games = frame(
+        f"{QUIET} Ke4 Kh8",
+        {"moves": None},
+        {"moves": "e4", "variant": "Atomic"},
+        {"moves": "Ra8#", "fen": "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"},
+        {"moves": "Kd2", "fen": "8/8/8/8/8/8/8/4K3 w - - 0 1"},
+        {"moves": "Kd2", "fen": "nonsense"},
+        {"moves": "Kxb2", "fen": "7k/8/8/8/8/8/1q6/K7 w - - 0 1"},
+        {"moves": "e1d1 e8d8 d1e1 d8e8 e1f1", "fen": "4k3/4p3/8/8/8/8/4P3/4K3 w - - 0 1"},
+    )
+    turns, _, counts = tabulate(analyse(games, SHALLOW, engine=engine, workers=1))
+    assert len(turns) == 8 + 4
+    assert +counts == {
+        "games_with_illegal_move": 1,
+        "games_without_moves": 1,
+        "games_of_variants": 1,
+        "games_with_bad_set_up": 2,
+        "games_set_up": 3,
+        "opening": 16,
+        "mates": 1,
+        "forced": 1,
+        "repeated": 1,
+        "analysed": 13,
+    }
+    assert "Ann - Bob: Ke4 is illegal at move 13" in caplog.text
+
+
+def test_a_move_outside_the_list_counts_as_its_last(engine):
+    games = frame(" ".join([*QUIET.split()[:16], "Nxe5", "h6", "Qh5"]))
+    settings = MoveSettings(depth=5, max_moves=3)
+    turns, _, counts = tabulate(analyse(games, settings, engine=engine, workers=1))
+    assert counts["unlisted"] >= 1
+    assert turns.played[0] == 2
+
+
+def test_a_recapture_is_seen_as_one(engine):
+    turns, kept, _ = tabulate(analyse(frame(QUIET), SHALLOW, engine=engine, workers=1))
+    looks = dict(zip(LOOKS, turns.of_played(turns.looks).T, strict=True))
+    assert [turn.played for turn in kept[-2:]] == ["c4e6", "e8e6"]
+    assert looks["capture"].tolist() == [0] * 6 + [1, 1]
+    assert looks["recapture"].tolist() == [0] * 6 + [1, 1]
+    assert not looks["retreat"].any()
+
+
+def test_a_lopsided_position_is_searched_only_when_it_is_wanted(engine):
+    games = frame({"moves": "e4", "fen": chess.STARTING_FEN.replace("rnbqkbnr", "rnb1kbnr")})
+    usual = analyse(games, SHALLOW, engine=engine)
+    assert [len(each.centipawns) for each in usual.valuations.values()] == [4]
+    assert tabulate(usual)[2]["lopsided"] == 1
+    wide = analyse(games, MoveSettings(depth=5, lopsided=30), engine=engine)
+    assert len(tabulate(wide)[0]) == 1
+
+
+def test_an_engine_with_one_line_values_every_move(engine):
+    fen = "6k1/5ppp/8/8/8/8/5PPP/R3K3 w - - 0 1"
+    with Engine(engine) as running:
+        running.max_lines = 1
+        valuation = value_position(running, fen, MoveSettings(depth=3))
+    assert len(valuation.moves) == chess.Board(fen).legal_moves.count()
+    assert (valuation.moves[0], valuation.centipawns[-1, 0]) == ("a1a8", MATE - 1)
+    assert valuation.centipawns[-1, 1] > 200
+
+
+def test_lines_are_read_in_any_order_of_fields_and_bounds_are_not():
+    output = """info string depth 9
+info depth 1 seldepth 7 multipv 1 score cp 30 nodes 9 pv e2e4 e7e5
+info multipv 2 score mate -2 depth 1 pv f2f3
+info depth 2 score cp 99 lowerbound pv a2a3
+info depth 2 currmove e2e4 currmovenumber 1
+info score mate 3 seldepth 5 depth 2 pv d2d4
+"""
+    assert read_lines(output) == {1: {"e2e4": 30, "f2f3": 2 - MATE}, 2: {"d2d4": MATE - 3}}
+
+
+def test_what_is_no_engine_is_refused():
+    with pytest.raises(InputError, match="not a program"):
+        analyse(frame(QUIET), SHALLOW, engine="no-such-engine")
+    with pytest.raises(InputError, match="does not answer as a UCI engine"):
+        analyse(frame(QUIET), SHALLOW, engine="true")
+
+
+def test_an_engine_that_always_fails_ends_the_run(tmp_path):
+    broken = tmp_path / "broken"
+    broken.write_text("#!/bin/sh\nread line\necho uciok\n")
+    broken.chmod(0o700)
+    with pytest.raises(EngineError, match="fails on every position"):
+        analyse(frame(QUIET), SHALLOW, engine=str(broken))
+
+
+def test_a_newer_or_damaged_cache_is_refused(engine):
+    path = cache_file(identify(engine), SHALLOW.depth)
+    path.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(ChessgraphError, match="Upgrade"):
+        analyse(frame(QUIET), SHALLOW, engine=engine)
+    path.write_text("no database" * 100)
+    with pytest.raises(ChessgraphError, match="damaged"):
+        analyse(frame(QUIET), SHALLOW, engine=engine)
