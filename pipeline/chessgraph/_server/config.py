@@ -14,6 +14,7 @@ _SETTINGS = {
     "server.default_listen_address": HOST,
     "server.default_advertised_address": HOST,
     "dbms.security.procedures.unrestricted": "gds.*",
+    "server.directories.import": "import",  # Or LOAD CSV could read any of the user's files.
     "dbms.usage_report.enabled": "false",
     "client.allow_telemetry": "false",
     # Logs serve only to recover from a crash: few of them keep the disk small and recovery short.

@@ -5,7 +5,7 @@ import shutil
 import zipfile
 import zlib
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from chessgraph._errors import InputError
 from chessgraph._server.jars import neo4j_version
@@ -27,10 +27,9 @@ def check(path: Path) -> None:
     """Refuse a file that is not a whole dump in a format that we can read."""
     try:
         with zipfile.ZipFile(path) as dump:
-            if dump.testzip() or ARCHIVE not in dump.namelist():
+            newer = _is_newer(json.loads(dump.read(_MANIFEST)))  # If so, the rest may differ.
+            if not newer and (dump.testzip() or ARCHIVE not in dump.namelist()):
                 raise zipfile.BadZipFile
-            manifest = json.loads(dump.read(_MANIFEST))
-        newer = manifest["format"] > FORMAT or _line(manifest["neo4j"]) > _line(neo4j_version())
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror or error}. Name a file made by `db dump`."
@@ -52,6 +51,10 @@ def unpack(path: Path, folder: Path) -> None:
         (folder / ARCHIVE).open("wb") as copy,
     ):
         shutil.copyfileobj(archive, copy)
+
+
+def _is_newer(manifest: dict[str, Any]) -> bool:
+    return bool(manifest["format"] > FORMAT or _line(manifest["neo4j"]) > _line(neo4j_version()))
 
 
 def _line(version: object) -> list[int]:

@@ -69,7 +69,10 @@ class LocalServer:
         )
 
     def start(self) -> Endpoint:
-        """Return once the database answers. If we are interrupted, the server goes on starting."""
+        """Return once the database answers; one that crashed or failed is started again.
+
+        If we are interrupted, the server goes on starting.
+        """
         with self._locked():
             return self._start()
 
@@ -81,7 +84,7 @@ class LocalServer:
             return self._stop()
 
     def restart(self) -> Endpoint:
-        """Stop and start: the cure for a database that failed, as after a full disk."""
+        """Stop and start, with the memory that it would get now."""
         with self._locked():
             self._stop()
             return self._start()
@@ -112,6 +115,7 @@ class LocalServer:
 
     def restore(self, path: Path) -> None:
         """Replace the whole database by a dump's. The old one stays until the new one is whole."""
+        path = Path(path)
         dumps.check(path)
         with self._locked(), ExitStack() as afterwards:
             programs = Programs.fetch(self._folder)
@@ -156,13 +160,8 @@ class LocalServer:
         return Endpoint(state.uri, _USER, password, DATABASE, state.browser, private=True)
 
     def _start(self) -> Endpoint:
-        process, state = self._process(), self._state()
-        if process and state.bolt and self._store.password():
-            if state.ready and state.pid == process.pid:
-                return self._endpoint()
-            with task("Waiting for Neo4j"):  # An interrupted command left it starting or stopping.
-                if self._wait(process):
-                    return self._endpoint()
+        if self._serving():
+            return self._endpoint()
         self._stop()
         programs = Programs.fetch(self._folder)
         with task("Starting Neo4j"):
@@ -175,6 +174,22 @@ class LocalServer:
                 if not startup.lost_a_port(self.log_file):
                     break
         raise startup.failure(self.log_file)
+
+    def _serving(self) -> bool:
+        """Whether a server is there already that can be used as it is."""
+        process, state = self._process(), self._state()
+        if not (process and state.bolt and self._store.password()):
+            return False
+        if not (state.ready and state.pid == process.pid):
+            with task("Waiting for Neo4j"):  # An interrupted command left it starting or stopping.
+                return self._wait(process)
+        if self._has_failed(process):
+            log.warning("Neo4j has failed, perhaps on a full disk. Starting it again.")
+            return False
+        return True
+
+    def _has_failed(self, process: psutil.Process) -> bool:
+        return startup.has_failed(process, self._endpoint(), self._store.password_file)
 
     def _launch(self, programs: Programs) -> psutil.Process | None:
         available = available_memory()
@@ -208,8 +223,12 @@ class LocalServer:
         process = self._process()
         if process is None:
             return False
-        with suppress(OSError):  # A full disk must not keep the server up.
-            replace(self._state(), ready=False).write(self._state_file)
+        state = self._state()
         with task("Stopping Neo4j"):
+            with suppress(ServerError):  # Stopping needs no password.
+                if state.ready and self._has_failed(process):
+                    processes.kill(process)  # It can save nothing, and may hang if it tries.
+            with suppress(OSError):  # A full disk must not keep the server up.
+                replace(state, ready=False).write(self._state_file)
             processes.end(process)
         return True

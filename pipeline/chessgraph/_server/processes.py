@@ -137,14 +137,14 @@ def listening_ports(process: psutil.Process) -> set[int]:
 def end(process: psutil.Process) -> None:
     """Ask the process to stop and wait; kill it if it will not."""
     with suppress(psutil.NoSuchProcess):
-        if not (_ask_to_stop(process) and _ended(process)):
+        if not (_ask_to_stop(process) and ended(process)):
             kill(process)
 
 
 def kill(process: psutil.Process) -> None:
     with suppress(psutil.NoSuchProcess):
         process.kill()
-    if not _ended(process):
+    if not ended(process):
         raise ServerError(f"Neo4j's process {process.pid} will not end. Restart the machine.")
 
 
@@ -156,8 +156,9 @@ def _ask_to_stop(process: psutil.Process) -> bool:
     return True
 
 
-def _ended(process: psutil.Process) -> bool:
-    deadline = time.monotonic() + _STOP_SECONDS
+def ended(process: psutil.Process, seconds: float = _STOP_SECONDS) -> bool:
+    """Whether the process ends within `seconds`."""
+    deadline = time.monotonic() + seconds
     while alive(process) and time.monotonic() < deadline:
         time.sleep(0.02)
     return not alive(process)

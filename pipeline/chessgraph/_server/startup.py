@@ -1,4 +1,4 @@
-"""Wait for a launched server to answer, or say why it does not."""
+"""Wait for a server to answer, or say why it does not."""
 
 import re
 import time
@@ -8,10 +8,11 @@ import psutil
 
 from chessgraph._errors import ServerError
 from chessgraph._server.endpoint import Endpoint
-from chessgraph._server.processes import alive, listening_ports
+from chessgraph._server.processes import alive, ended, listening_ports
 
 _LISTEN_SECONDS = 900  # Recovery from a crash comes first, and grows with the data.
 _ANSWER_SECONDS = 30
+_CONNECT_SECONDS = 10
 
 
 def wait_until_listening(process: psutil.Process, ports: set[int]) -> bool:
@@ -26,24 +27,48 @@ def wait_until_listening(process: psutil.Process, ports: set[int]) -> bool:
 
 def wait_until_answering(process: psutil.Process, endpoint: Endpoint, password_file: Path) -> bool:
     """False if the process ends first, or is up with a database that failed to open."""
+    deadline = time.monotonic() + _ANSWER_SECONDS
+    while alive(process) and time.monotonic() < deadline:
+        if _complaint(endpoint, password_file) is None:
+            return True
+        time.sleep(0.2)
+    return False
+
+
+def has_failed(process: psutil.Process, endpoint: Endpoint, password_file: Path) -> bool:
+    """Whether a server that once answered needs a new start. One that is only busy does not.
+
+    After a write fails, as on a full disk, Neo4j stays up but refuses every transaction.
+    """
+    complaint = _complaint(endpoint, password_file)
+    if complaint is None:
+        return False
+    return "needs to be restarted" in complaint or ended(process, seconds=1)
+
+
+def _complaint(endpoint: Endpoint, password_file: Path) -> str | None:
+    """Why the database does not answer, or None if it does."""
     from neo4j import GraphDatabase
     from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
-    deadline = time.monotonic() + _ANSWER_SECONDS
-    with GraphDatabase.driver(endpoint.uri, auth=(endpoint.user, endpoint.password)) as driver:
-        while alive(process) and time.monotonic() < deadline:
-            try:
-                with driver.session(database=endpoint.database) as session:
-                    session.run("RETURN gds.version()").consume()
-                return True
-            except AuthError as error:
-                raise ServerError(
-                    f"The private Neo4j refuses the password in {password_file}. Put the right "
-                    "one there, or delete that file to get a new one: the games are kept."
-                ) from error
-            except (DriverError, Neo4jError):
-                time.sleep(0.2)
-    return False
+    try:
+        with (
+            GraphDatabase.driver(
+                endpoint.uri,
+                auth=(endpoint.user, endpoint.password),
+                connection_acquisition_timeout=_CONNECT_SECONDS,
+            ) as driver,
+            driver.session(database=endpoint.database) as session,
+        ):
+            session.run("RETURN gds.version()").consume()
+    except AuthError as error:
+        raise ServerError(
+            f"The private Neo4j refuses the password in {password_file}. Put the right "
+            "one there, or delete that file to get a new one: the games are kept."
+        ) from error
+    except (DriverError, Neo4jError, OSError) as error:
+        return str(error)
+    return None
 
 
 def lost_a_port(log_file: Path) -> bool:

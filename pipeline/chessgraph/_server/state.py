@@ -25,7 +25,7 @@ class State:
             stored = json.loads(path.read_bytes())
             bolt, http, heap, pid = (int(stored[key]) for key in ("bolt", "http", "heap", "pid"))
             state = cls(bolt, http, heap, pid, bool(stored["ready"]))
-        except (OSError, ValueError, TypeError, KeyError):
+        except (OSError, ValueError, TypeError, KeyError, OverflowError):
             return cls()
         return state if 0 < bolt < 2**16 and 0 < http < 2**16 else cls()
 

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from chessgraph._errors import ServerError
 from chessgraph._server import dumps, processes
 from chessgraph._server.files import write_text
 from chessgraph._server.processes import Programs
@@ -68,7 +69,10 @@ class Store:
             dumps.unpack(path, scratch)
             for part in _PARTS:
                 (scratch / "data" / part).mkdir(parents=True)
-            programs.admin(scratch, "database", "load", DATABASE, "--from-path=.")
+            try:
+                programs.admin(scratch, "database", "load", DATABASE, "--from-path=.")
+            except ServerError as error:
+                raise ServerError(f"{path} was not restored; nothing changed. {error}") from error
             _flush(scratch / "data")
             yield
             (scratch / "data").rename(self._restored)

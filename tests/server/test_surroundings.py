@@ -1,0 +1,121 @@
+"""What the server takes from the machine: memory, Java, folders and variables."""
+
+import socket
+import sys
+
+import pytest
+
+from chessgraph._errors import InputError, ServerError
+from chessgraph._server.endpoint import Endpoint, named_endpoint
+from chessgraph._server.java import find_java
+from chessgraph._server.local import LocalServer
+from chessgraph._server.memory import GB, MB, available_memory, plan_memory
+from chessgraph._server.state import State
+
+
+@pytest.mark.parametrize(
+    ("available", "heap"), [(100 * MB, 256 * MB), (2 * GB, GB), (64 * GB, 4 * GB)]
+)
+def test_the_heap_is_half_of_the_free_memory_within_bounds(available, heap, monkeypatch):
+    monkeypatch.delenv("CHESSGRAPH_HEAP", raising=False)
+    assert plan_memory(available).heap == heap
+
+
+@pytest.mark.parametrize(("text", "heap"), [("800m", 800 * MB), (" 1.5 GB", 1536 * MB)])
+def test_the_heap_can_be_named(text, heap, monkeypatch):
+    monkeypatch.setenv("CHESSGRAPH_HEAP", text)
+    assert plan_memory(GB).heap == heap
+
+
+@pytest.mark.parametrize("text", ["lots", "4", "10m", "-1g", "1g -Xmx2g"])
+def test_a_heap_that_makes_no_sense_is_refused(text, monkeypatch):
+    monkeypatch.setenv("CHESSGRAPH_HEAP", text)
+    with pytest.raises(InputError, match="such as 800m"):
+        plan_memory(GB)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "proc/self/cgroup": "0::/pod/job\n",
+            "sys/fs/cgroup/pod/job/memory.max": "max\n",
+            "sys/fs/cgroup/pod/memory.max": "1000\n",
+            "sys/fs/cgroup/pod/memory.current": "700\n",
+            "sys/fs/cgroup/pod/memory.stat": "anon 500\nactive_file 150\ninactive_file 50\n",
+        },
+        {
+            "proc/self/cgroup": "3:cpu:/\n2:memory:/docker/f00\n",
+            "sys/fs/cgroup/memory/memory.limit_in_bytes": "1000\n",
+            "sys/fs/cgroup/memory/memory.usage_in_bytes": "700\n",
+            "sys/fs/cgroup/memory/memory.stat": "inactive_file 1\ntotal_inactive_file 200\n",
+        },
+    ],
+    ids=["cgroup v2", "cgroup v1"],
+)
+def test_a_containers_limit_counts(files, tmp_path):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert available_memory(tmp_path) == 500
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the old Java is a shell script")
+def test_an_old_java_is_passed_over(tmp_path, monkeypatch):
+    good, old = find_java(), tmp_path / "bin" / "java"
+    old.parent.mkdir()
+    old.write_text(
+        f"#!/bin/sh\necho 'java.home = {tmp_path}\njava.specification.version = 11' >&2\n"
+    )
+    old.chmod(0o755)
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", str(good.parent))
+    assert find_java() == good
+
+
+def test_no_java_and_no_way_to_fetch_one_is_explained(tmp_path, monkeypatch):
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CHESSGRAPH_CACHE", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("CJDK_INDEX_URL", f"https://127.0.0.1:{deaf.getsockname()[1]}/index")
+        with pytest.raises(ServerError, match="Install Java 21"):
+            find_java()
+
+
+def test_status_and_stop_create_nothing(tmp_path):
+    server = LocalServer(tmp_path / "home")
+    assert (server.status().running, server.stop()) == (False, False)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_home_that_cannot_be_written_is_explained(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(ServerError, match="CHESSGRAPH_HOME"):
+        LocalServer(tmp_path / "file").start()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[]",
+        '{"bolt": 7',
+        '{"bolt": 70000, "http": 1, "heap": 1, "pid": 1, "ready": true}',
+        '{"bolt": 1e999, "http": 1, "heap": 1, "pid": 1, "ready": true}',
+    ],
+)
+def test_a_damaged_state_file_counts_as_none(text, tmp_path):
+    (tmp_path / "state.json").write_text(text)
+    assert State.read(tmp_path / "state.json") == State()
+
+
+def test_the_variables_name_a_server_and_empty_ones_count_as_unset(monkeypatch):
+    for name, value in {"URI": " ", "USERNAME": "", "PASSWORD": "hush", "DATABASE": ""}.items():
+        monkeypatch.setenv(f"NEO4J_{name}", value)
+    assert named_endpoint() is None
+    monkeypatch.setenv("NEO4J_URI", "bolt://db.invalid")
+    assert named_endpoint() == Endpoint("bolt://db.invalid", "neo4j", "hush", database=None)
+    assert "hush" not in repr(named_endpoint())
