@@ -59,7 +59,7 @@ def by_games(games: pd.DataFrame, forecasts: Forecasts) -> pd.DataFrame:
 def calibration(games: pd.DataFrame, forecasts: Forecasts) -> pd.DataFrame:
     """For each outcome, the games in groups of about equal size by the chance that it was given."""
     actual = outcomes(games["score"].to_numpy())
-    groups = min(_MOST_GROUPS, max(1, math.isqrt(len(games)) // 4))
+    groups = min(_MOST_GROUPS, max(2, math.isqrt(len(games)) // 4))
     rows = []
     for name, forecast in forecasts.items():
         for outcome, column in enumerate(CHANCES if has_chances(forecast) else ()):

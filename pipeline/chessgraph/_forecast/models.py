@@ -6,6 +6,7 @@ import pandas as pd
 
 from chessgraph._errors import InputError
 from chessgraph._forecast.classifiers import NETWORK, Classifier
+from chessgraph._forecast.forecaster.model import fit_forecaster
 from chessgraph._forecast.names import MODELS
 from chessgraph._forecast.rating_systems import Elo, Glicko, RatingModel
 from chessgraph._forecast.rules import RankRule, fairness_product, same_for_all
@@ -17,6 +18,14 @@ Model = Callable[[Training, League], pd.DataFrame]
 """Learns from the training, and forecasts the pairings in a frame made by `outcomes`."""
 
 _COMBINED = ("strength", "fairness", "goodness", "timedPagerank")
+
+
+def _forecaster(training: Training, pairings: League) -> pd.DataFrame:
+    fitted = fit_forecaster(
+        training.league, training.settings, seed=training.seed, features=training.stored
+    )
+    return fitted.predict(pairings, schedule_known=training.schedule_known)
+
 
 _BY_NAME: dict[str, Model] = {
     "base-rates": same_for_all,
@@ -31,6 +40,7 @@ _BY_NAME: dict[str, Model] = {
     "timed-pagerank-rule": RankRule("timedPagerank"),
     "combined": Classifier(_COMBINED),
     "combined-network": Classifier(_COMBINED, NETWORK),
+    "forecaster": _forecaster,
 }
 
 

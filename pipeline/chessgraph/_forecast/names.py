@@ -15,6 +15,6 @@ PAPER_MODELS = (
 
 TAGS_MODEL = "rating-tags"
 
-MODELS = (*PAPER_MODELS, "elo", "glicko", TAGS_MODEL)
+MODELS = (*PAPER_MODELS, "elo", "glicko", TAGS_MODEL, "forecaster")
 
-DEFAULT_MODEL = "combined"
+DEFAULT_MODEL = "forecaster"

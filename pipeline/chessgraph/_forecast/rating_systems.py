@@ -85,7 +85,7 @@ class Glicko:
     }
 
     def rate(self, history: History) -> Floats:
-        ratings, variances = np.zeros(history.size), np.full(history.size, self.deviation**2)
+        ratings, variances = np.zeros(history.size), np.ones(history.size) * self.deviation**2
         last_seen = np.full(history.size, history.periods[0].time if history.periods else 0.0)
         for period in history.periods:
             who = period.players

@@ -46,7 +46,7 @@ def _latest_tags(in_order: League) -> Floats:
     """Each player's last tag, or NaN; and one more NaN, which is what NEWCOMER finds."""
     players = np.column_stack([in_order.white, in_order.black]).ravel()
     tags = pd.Series(np.column_stack([in_order.white_elo, in_order.black_elo]).ravel())
-    return tags.groupby(players).last().reindex(range(in_order.size + 1)).to_numpy(np.float64)
+    return np.asarray(tags.groupby(players).last().reindex(range(in_order.size + 1)))
 
 
 def _examples(in_order: League) -> Sides:

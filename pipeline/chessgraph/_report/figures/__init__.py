@@ -1,0 +1,33 @@
+"""Pictures of the features and of an evaluation, drawn without pyplot's global state."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from chessgraph._forecast.result import Evaluation
+from chessgraph._report.figures.distributions import HISTOGRAMS, draw_histogram
+from chessgraph._report.figures.losses import draw_by_games, draw_gaps, draw_windows
+from chessgraph._report.figures.page import save
+from chessgraph._report.figures.panels import draw_calibration, draw_confusion, draw_roc_curves
+
+
+def histograms(players: pd.DataFrame, folder: Path, label: str | None = None) -> list[Path]:
+    """Write a PNG each of the columns `fairness`, `goodness`, `strength` and `games`."""
+    return [
+        save(draw_histogram(players, column, label), folder / f"{column}.png")
+        for column in HISTOGRAMS
+    ]
+
+
+def evaluation_figures(
+    evaluation: Evaluation, folder: Path, label: str | None = None
+) -> list[Path]:
+    """Write `roc.png` and `confusion.png`. If any model gives chances, also `calibration.png`,
+    `gaps.png` and `by-games.png`, and `windows.png` if there are several windows.
+    """
+    drawers = {"roc": draw_roc_curves, "confusion": draw_confusion}
+    if evaluation.models["log_loss"].notna().any():
+        drawers |= {"calibration": draw_calibration, "gaps": draw_gaps, "by-games": draw_by_games}
+        if evaluation.windows["window"].nunique() > 1:
+            drawers["windows"] = draw_windows
+    return [save(draw(evaluation, label), folder / f"{name}.png") for name, draw in drawers.items()]
