@@ -53,12 +53,16 @@ SKIP_COLUMNS = {"file": "str", "line": "int64", "reason": "str", "detail": "str"
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """What some files hold: a row of `games` or of `skips` for every record, in file order."""
+    """What some files hold: a row of `games` or of `skips` for every record, in file order.
+
+    Records that a filter left out have no row, since there may be millions: `filtered` counts them.
+    """
 
     games: pd.DataFrame
     skips: pd.DataFrame
     files: tuple[str, ...]
+    filtered: int = 0
 
     @property
     def read(self) -> int:
-        return len(self.games) + len(self.skips)
+        return len(self.games) + len(self.skips) + self.filtered

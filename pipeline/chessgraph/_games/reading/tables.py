@@ -1,0 +1,116 @@
+"""From the rows of a table, whatever held them, to records."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from chessgraph._games.league import Ints
+from chessgraph._games.reading import arrays
+from chessgraph._games.reading.arrays import Texts
+from chessgraph._games.reading.batches import BATCH_ROWS, Job, NoGamesError, Raw
+from chessgraph._games.reading.columns import Layout, lacking, match_header, match_headerless
+from chessgraph._games.reading.delimited import Row
+from chessgraph._games.reading.formulas import unguard
+from chessgraph._games.reading.moves import tidy_cells
+from chessgraph._games.reading.results import parse_result
+
+_BATCH_CHARACTERS = 1 << 22
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a table must have: the columns that the user chose, and perhaps results."""
+
+    columns: Mapping[str, str]
+    results: bool
+
+    def lacking(self, layout: Layout) -> list[str]:
+        return lacking(layout, self.columns, results=self.results)
+
+
+def find_layout(head: Sequence[Row], wanted: Wanted) -> tuple[int, Layout] | None:
+    """The line of the first game and the table's layout, from its first rows."""
+    headers = [(line + 1, match_header(cells, wanted.columns)) for line, cells in head]
+    fitting = [found for found in headers if not wanted.lacking(found[1])]
+    by_number = head and match_headerless(head[0][1], wanted.columns)
+    if by_number and not wanted.lacking(by_number) and not _is_header(head[0][1], by_number):
+        return head[0][0], by_number
+    if by_number and fitting and wanted.columns:
+        return fitting[0]
+    return max(fitting, key=lambda found: len(found[1].positions), default=None)
+
+
+def no_layout(name: str, head: Sequence[Row], wanted: Wanted) -> NoGamesError:
+    """The error for a table whose columns are not found."""
+    layouts = [match_header(cells, wanted.columns) for _, cells in head]
+    best = max(layouts, key=lambda layout: (len(layout.positions), layout.width), default=None)
+    if best is None or best.width < 2:
+        return NoGamesError(
+            f"{name} is not a games file. Give PGN, TRF, or a table with a row for each game."
+        )
+    missing = wanted.lacking(best)
+    asked = [
+        f"{field} ({wanted.columns[field]!r})" if field in wanted.columns else field
+        for field in missing
+    ]
+    shown = ", ".join(repr(cell.strip()[:30]) for cell in best.header[:20])
+    return NoGamesError(
+        f"{name} has no column for {' or '.join(asked)}; it has {shown}. If it holds games, give "
+        f"it a header, or name the column with --column {missing[0]}=NAME."
+    )
+
+
+def table_jobs(rows: Iterator[Row], first_line: int, layout: Layout) -> Iterator[Job]:
+    """The rows from `first_line` on, without repeats of the header, as in tables glued together."""
+    header = list(layout.header)
+    batch: list[Row] = []
+    size = 0
+    for row in rows:
+        if row[0] >= first_line and row[1] != header:
+            batch.append(row)
+            size += len("".join(row[1])) + len(row[1])
+        if len(batch) == BATCH_ROWS or size > _BATCH_CHARACTERS:
+            yield partial(_from_rows, batch, layout)
+            batch, size = [], 0
+    if batch:
+        yield partial(_from_rows, batch, layout)
+
+
+def table_raw(lines: Ints, fields: dict[str, Texts], layout: Layout) -> Raw:
+    if "moves" in fields:
+        fields["moves"] = tidy_cells(fields["moves"])
+    return Raw("export" if layout.exported else "table", lines, fields)
+
+
+def _is_header(cells: list[str], layout: Layout) -> bool:
+    """Whether the first row of a table whose columns are told by number names them."""
+    at = layout.positions.get("result", layout.positions.get("winner"))
+    if at is not None and parse_result(cells[at]) == "unreadable_result":
+        return cells[at].strip()[:1].isalpha()
+    return {"white", "black"} <= match_header(cells, {}).positions.keys()
+
+
+def _from_rows(rows: list[Row], layout: Layout) -> Raw:
+    width = layout.width
+    # Cells past the header's end come of a separator in a name or a number, which shifts the rest.
+    faults = [
+        f"{len(cells)} cells where {width} are expected; put quotes around a cell that holds "
+        "the separator"
+        if len(cells) > width and "".join(cells[width:]).strip()
+        else None
+        for _, cells in rows
+    ]
+    full = [cells if len(cells) >= width else cells + [""] * width for _, cells in rows]
+    fields = {
+        name: arrays.texts([cells[position] for cells in full])
+        for name, position in layout.positions.items()
+    }
+    if layout.exported:
+        fields = {
+            name: arrays.patched(column, arrays.matches(column, "^'"), unguard)
+            for name, column in fields.items()
+        }
+    lines = np.array([line for line, _ in rows], dtype=np.int64)
+    return table_raw(lines, fields | {"fault": arrays.texts(faults)}, layout)
