@@ -68,7 +68,7 @@ def test_many_dates_merge_into_few_periods_in_order():
     assert (np.diff([period.time for period in periods]) > 0).all()
 
 
-@pytest.mark.parametrize("start", [Elo(), Glicko()], ids=repr)
+@pytest.mark.parametrize("start", [Elo(k=8, novice=1), Glicko()], ids=repr)
 def test_tuning_finds_that_form_changes_fast(start, monkeypatch):
     random = np.random.default_rng(0)
     form = lfilter([1], [1, -0.8], random.normal(size=(30, 20)), axis=0)

@@ -15,6 +15,7 @@ PAPER_MODELS = (
 
 TAGS_MODEL = "rating-tags"
 
-MODELS = (*PAPER_MODELS, "elo", "glicko", TAGS_MODEL, "forecaster")
+MODELS = ("forecaster", *PAPER_MODELS, "elo", "glicko", TAGS_MODEL)
+"""The order in which they are run: the hungriest first, before the others' inputs fill memory."""
 
 DEFAULT_MODEL = "forecaster"
