@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+POM = HERE / "pom.xml"
 LOCK = HERE.parent / "pipeline" / "chessgraph" / "_server" / "jars.lock"
 HEADER = "# group:artifact:version[:classifier] bytes sha256. Written by `make lock-jars`.\n"
 
@@ -20,7 +21,7 @@ def entry(jar: Path, repository: Path) -> str:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        maven = ["mvn", "--quiet", "--batch-mode", "--strict-checksums", "-f", HERE / "pom.xml"]
+        maven = ["mvn", "--quiet", "--batch-mode", "--strict-checksums", "-f", str(POM)]
         options = ["-DincludeScope=runtime", "-Dmdep.useRepositoryLayout=true"]
         goal = ["dependency:copy-dependencies", f"-DoutputDirectory={folder}"]
         subprocess.run([*maven, *options, *goal], check=True)

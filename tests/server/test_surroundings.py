@@ -1,11 +1,15 @@
 """What the server takes from the machine: memory, Java, folders and variables."""
 
+import signal
 import socket
+import subprocess
 import sys
 
+import psutil
 import pytest
 
 from chessgraph._errors import InputError, ServerError
+from chessgraph._server import processes
 from chessgraph._server.endpoint import Endpoint, named_endpoint
 from chessgraph._server.java import find_java
 from chessgraph._server.local import LocalServer
@@ -83,6 +87,17 @@ def test_no_java_and_no_way_to_fetch_one_is_explained(tmp_path, monkeypatch):
         monkeypatch.setenv("CJDK_INDEX_URL", f"https://127.0.0.1:{deaf.getsockname()[1]}/index")
         with pytest.raises(ServerError, match="Install Java 21"):
             find_java()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
+def test_a_server_that_hangs_on_a_full_disk_is_not_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(processes, "_SPARE_BYTES", 2**70)
+    # It would end by itself, with status 0, sooner than the usual wait does.
+    code = "from signal import *; import time; signal(SIGTERM, SIG_IGN); print(); time.sleep(60)"
+    with subprocess.Popen([sys.executable, "-uc", code], stdout=subprocess.PIPE) as stuck:
+        stuck.stdout.readline()
+        processes.end(psutil.Process(stuck.pid), tmp_path)
+    assert stuck.returncode == -signal.SIGKILL
 
 
 def test_status_and_stop_create_nothing(tmp_path):

@@ -230,5 +230,5 @@ class LocalServer:
                     processes.kill(process)  # It can save nothing, and may hang if it tries.
             with suppress(OSError):  # A full disk must not keep the server up.
                 replace(state, ready=False).write(self._state_file)
-            processes.end(process)
+            processes.end(process, self._folder)
         return True

@@ -5,6 +5,7 @@ proves nothing, since pids are reused.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -23,6 +24,7 @@ SERVER = "org.neo4j.server.CommunityEntryPoint"
 ADMIN = "org.neo4j.cli.AdminTool"
 
 _STOP_SECONDS = 120
+_SPARE_BYTES = 2**20
 _OPTIONS = (
     "-XX:+UseParallelGC",
     "-XX:+ExitOnOutOfMemoryError",  # The next command recovers from a crash, but not from a hang.
@@ -134,11 +136,18 @@ def listening_ports(process: psutil.Process) -> set[int]:
     return {each.laddr.port for each in connections if each.status == psutil.CONN_LISTEN}
 
 
-def end(process: psutil.Process) -> None:
-    """Ask the process to stop and wait; kill it if it will not."""
+def end(process: psutil.Process, folder: Path) -> None:
+    """Ask the server in `folder` to stop, and wait; kill it if it will not.
+
+    On a full disk it would wait for room for ever. Its logs hold all that was committed.
+    """
     with suppress(psutil.NoSuchProcess):
-        if not (_ask_to_stop(process) and ended(process)):
-            kill(process)
+        if _ask_to_stop(process):
+            for _ in range(_STOP_SECONDS):
+                if ended(process, seconds=1) or _disk_is_full(folder):
+                    break
+    if alive(process):
+        kill(process)
 
 
 def kill(process: psutil.Process) -> None:
@@ -162,6 +171,10 @@ def ended(process: psutil.Process, seconds: float = _STOP_SECONDS) -> bool:
     while alive(process) and time.monotonic() < deadline:
         time.sleep(0.02)
     return not alive(process)
+
+
+def _disk_is_full(folder: Path) -> bool:
+    return folder.exists() and shutil.disk_usage(folder).free < _SPARE_BYTES
 
 
 def _mark(folder: Path) -> str:
