@@ -136,7 +136,8 @@ def _either_order(first: str, second: str, year: str) -> Parsed:
     day_first, month_first = _ordered(year, second, first), _ordered(year, first, second)
     if day_first.faulty and month_first.faulty:
         return _ordered(year)._replace(faulty=True)
-    return Parsed(*(None if way.faulty else way.day_first for way in (day_first, month_first)))
+    first_way, second_way = (None if way.faulty else way[0] for way in (day_first, month_first))
+    return Parsed(first_way, second_way)
 
 
 def _ordered(year: str, month: str = "", day: str = "") -> Parsed:

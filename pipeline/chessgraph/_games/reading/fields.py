@@ -34,6 +34,7 @@ class Fields:
     columns: Columns
     doubts: dict[str, Texts]
     witnesses: list[Witness]
+    day_first: bool | None
 
 
 def read_fields(raw: Raw, options: ReadOptions, day_first: bool | None) -> Fields:
@@ -57,7 +58,7 @@ def read_fields(raw: Raw, options: ReadOptions, day_first: bool | None) -> Field
         "rating": _unread(raw, columns, "Elo"),
         "FIDE id": _unread(raw, columns, "FideId"),
     }
-    return Fields(raw, columns, doubts, timing.witnesses)
+    return Fields(raw, columns, doubts, timing.witnesses, day_first)
 
 
 def _players(raw: Raw) -> Columns:
@@ -65,7 +66,7 @@ def _players(raw: Raw) -> Columns:
     for side in ("white", "black"):
         name, fide_id = values.tidy(raw[side], ("",)), values.fide_ids(raw[f"{side}FideId"])
         if raw.kind == "table":
-            name = values.whole_numbers(name)
+            name = values.numerals(name)
         key = values.keys(name)
         if raw.kind != "export":
             bye = arrays.matches(key, _BYE)
@@ -85,6 +86,8 @@ def _scores(raw: Raw, columns: Columns) -> Columns:
         halves = arrays.present(other) & arrays.matches(written, r"^[\d.,/½]+$")
         written = arrays.choose(halves, arrays.joined("-", written, other), written)
     if "winner" in raw.fields:
+        drawn = arrays.matches(columns["termination"], "(?i)^(draw|stalemate)$")
+        written = arrays.choose(drawn & (arrays.lengths(written) == 0), "draw", written)
         written = _named_winners(written, columns)
     texts, places = arrays.distinct(written)
     results = [parse_result(text) for text in texts]
@@ -99,7 +102,7 @@ def _scores(raw: Raw, columns: Columns) -> Columns:
 
 def _named_winners(written: Texts, columns: Columns) -> Texts:
     """A winner may be named. A name that also reads as the other result settles nothing."""
-    key = values.keys(values.whole_numbers(written))
+    key = values.keys(values.numerals(written))
     for side, points in (("white", 1.0), ("black", 0.0)):
         named = arrays.equal(key, columns[f"{side}Key"])
         written = arrays.patched(written, named, partial(_win_of, points))
@@ -142,7 +145,7 @@ def _in_seconds(control: str) -> str | None:
 
 def _own_ids(raw: Raw, columns: Columns) -> Texts:
     """A table's ids. A row number is none; a label such as `g12` holds only for its own pairing."""
-    ids = values.whole_numbers(values.tidy(raw["id"]))
+    ids = values.numerals(values.tidy(raw["id"]))
     if arrays.absent(ids):
         return ids
     ids = arrays.choose(arrays.matches(ids, r"^\d{1,8}$"), None, ids)

@@ -55,14 +55,26 @@ def is_workbook(source: Source) -> bool:
 def open_text(source: Source) -> tuple[Block, Iterator[Block]]:
     """The first block of a text file, and all of its blocks."""
     _refuse_binary(source)
+    _refuse_markup(source.name, source.head)
     text = blocks(source)
     first = next(text, Block(b"", 1))
-    if _WEB_PAGE.match(first.data):
+    _refuse_markup(source.name, first.data)
+    return first, chain([first], text)
+
+
+def _refuse_markup(name: str, text: bytes) -> None:
+    if _WEB_PAGE.match(text):
         raise NoGamesError(
-            f"{source.name} is a web page (HTML or XML), not a games file. "
+            f"{name} is a web page (HTML or XML), not a games file. "
             "If it was downloaded, the download failed: try it again."
         )
-    return first, chain([first], text)
+    if _JSON.match(text):
+        raise NoGamesError(f"{name} is JSON, not a games file. Give the games as PGN or a table.")
+
+
+def _refuse_database(name: str) -> None:
+    if program := _DATABASES.get(PurePath(name).suffix.lower()):
+        raise NoGamesError(f"{name} is a {program} database, not a games file. Export it as PGN.")
 
 
 def _refuse_binary(source: Source) -> None:
@@ -74,11 +86,9 @@ def _refuse_binary(source: Source) -> None:
     if wide_encoding(source.head) or _STARTS_AS_PGN.match(head):
         return
     if len(_CONTROL.findall(head)) > max(1, len(head) // 20):
-        program = _DATABASES.get(PurePath(source.name).suffix.lower())
+        _refuse_database(source.name)
         raise NoGamesError(
-            f"{source.name} is a {program} database, not a games file. Export it as PGN."
-            if program
-            else f"{source.name} is binary data, not a games file. Give PGN, TRF or a table."
+            f"{source.name} is binary data, not a games file. Give PGN, TRF or a table."
         )
 
 
@@ -91,17 +101,16 @@ def _text_jobs(source: Source, wanted: Wanted, day_first: bool | None) -> Iterat
     heads = delimited.heads(first)
     for separator, head in heads.items():
         if found := find_layout(head, wanted):
-            yield from table_jobs(delimited.split_rows(name, text, separator), *found)
+            yield from table_jobs(name, delimited.split_rows(name, text, separator), *found)
             return
     if PLAYER_LINE.search(first.data):
         yield from trf_jobs(name, text, day_first)
-    elif _JSON.match(first.data):
-        raise NoGamesError(f"{name} is JSON, not a games file. Download the games as PGN.")
     elif _HOLDS_PGN.search(first.data):
         yield from pgn_jobs(name, text)
     elif not first.data.strip():
         raise NoGamesError(f"{name} is empty, so it holds no games. Export or download it again.")
     else:
+        _refuse_database(name)
         raise no_layout(name, next(iter(heads.values())), wanted)
 
 
@@ -109,6 +118,6 @@ def _sheet_jobs(name: str, rows: Iterator[Row], wanted: Wanted) -> Iterator[Job]
     head = list(islice(rows, HEAD_ROWS))
     found = find_layout(head, wanted)
     if found:
-        yield from table_jobs(chain(head, rows), *found)
+        yield from table_jobs(name, chain(head, rows), *found)
     elif head:
         raise no_layout(name, head, wanted)

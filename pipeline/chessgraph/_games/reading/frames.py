@@ -52,6 +52,7 @@ def parquet_jobs(source: Source, wanted: Wanted) -> Iterator[Job]:
         header = file.schema_arrow.names
         layout = _layout(source.name, header, wanted)
         names = {field: header[at] for field, at in layout.positions.items()}
+        _check_groups(source.name, file.metadata)
         done = 0
         for batch in file.iter_batches(BATCH_ROWS, columns=list(dict.fromkeys(names.values()))):
             columns = {field: _as_text(batch.column(name)) for field, name in names.items()}
@@ -84,6 +85,15 @@ def _parquet(source: Source) -> Iterator[Any]:
             raise
         except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
             raise damaged(source.name, error) from error
+
+
+def _check_groups(name: str, metadata: Any) -> None:
+    """Refuse what the file's index shows to be too large, before it is unpacked."""
+    first = 1
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        if group.total_byte_size > LARGEST_RECORD * max(1, group.num_rows):
+            raise too_large(name, first)
+        first += group.num_rows
 
 
 def _layout(name: str, header: Sequence[str], wanted: Wanted) -> Layout:

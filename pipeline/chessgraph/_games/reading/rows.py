@@ -15,7 +15,7 @@ from chessgraph._games.reading.formulas import unguard
 from chessgraph._games.reading.frames import parquet_rows
 from chessgraph._games.reading.sources import PathLike, Source, find_files, open_sources
 from chessgraph._games.reading.text import Block
-from chessgraph._games.reading.values import tidy_text
+from chessgraph._games.reading.values import tidy_text, whole_number
 from chessgraph._games.reading.workbooks import sheets
 
 _MOST_ROWS = 2_000_000
@@ -24,8 +24,9 @@ _NAME_COLUMNS = ("name", "player", "playername", "names", "players", "username",
 
 
 def read_rows(path: PathLike, *, guarded: bool = False) -> list[Row]:
-    """The line and the cells of each row that is not empty; of a workbook, its first such sheet.
+    """The line and the cells of each row that is not empty, title and header included.
 
+    Of a workbook, the first sheet with several columns is read, or else the first with one.
     `guarded` takes off the apostrophes of `guard_formulas`.
     """
     with _only_source(path) as source:
@@ -64,7 +65,8 @@ def _typed_rows(source: Source) -> list[Row] | None:
     if source.head.startswith(PARQUET):
         return _bounded(source.name, parquet_rows(source))
     if is_workbook(source):
-        return next(filter(None, (_bounded(name, rows) for name, rows in sheets(source))), [])
+        tables = [_bounded(name, rows) for name, rows in sheets(source)]
+        return max(tables, key=lambda rows: min(2, len(rows[0][1])) if rows else 0, default=[])
     return None
 
 
@@ -100,6 +102,6 @@ def _bounded(name: str, rows: Iterable[Row]) -> list[Row]:
                 f"{name} has over {_MOST_ROWS:,} rows or {_MOST_CHARACTERS // 10**6} MB. "
                 "Check that it is the right file, and keep the rows that you need."
             )
-        if any(tidy := [tidy_text(cell) for cell in cells]):
+        if any(tidy := [whole_number(tidy_text(cell)) for cell in cells]):
             taken.append((line, tidy))
     return taken

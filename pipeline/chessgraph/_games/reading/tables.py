@@ -9,7 +9,14 @@ import numpy as np
 from chessgraph._games.league import Ints
 from chessgraph._games.reading import arrays
 from chessgraph._games.reading.arrays import Texts
-from chessgraph._games.reading.batches import BATCH_ROWS, Job, NoGamesError, Raw
+from chessgraph._games.reading.batches import (
+    BATCH_ROWS,
+    LARGEST_RECORD,
+    Job,
+    NoGamesError,
+    Raw,
+    too_large,
+)
 from chessgraph._games.reading.columns import Layout, lacking, match_header, match_headerless
 from chessgraph._games.reading.delimited import Row
 from chessgraph._games.reading.formulas import unguard
@@ -34,11 +41,14 @@ def find_layout(head: Sequence[Row], wanted: Wanted) -> tuple[int, Layout] | Non
     """The line of the first game and the table's layout, from its first rows."""
     headers = [(line + 1, match_header(cells, wanted.columns)) for line, cells in head]
     fitting = [found for found in headers if not wanted.lacking(found[1])]
-    by_number = head and match_headerless(head[0][1], wanted.columns)
-    if by_number and not wanted.lacking(by_number) and not _is_header(head[0][1], by_number):
-        return head[0][0], by_number
-    if by_number and fitting and wanted.columns:
-        return fitting[0]
+    # Above a table that has no header, only a title of a cell or two may stand.
+    widest = max((_filled(cells) for _, cells in head), default=0)
+    line, first = next((row for row in head if _filled(row[1]) >= min(3, widest)), (0, []))
+    by_number = match_headerless(first, wanted.columns)
+    if by_number and not wanted.lacking(by_number):
+        if wanted.columns and _is_header(first, by_number):
+            return line + 1, match_header(first, wanted.columns)
+        return line, by_number
     return max(fitting, key=lambda found: len(found[1].positions), default=None)
 
 
@@ -62,7 +72,7 @@ def no_layout(name: str, head: Sequence[Row], wanted: Wanted) -> NoGamesError:
     )
 
 
-def table_jobs(rows: Iterator[Row], first_line: int, layout: Layout) -> Iterator[Job]:
+def table_jobs(name: str, rows: Iterator[Row], first_line: int, layout: Layout) -> Iterator[Job]:
     """The rows from `first_line` on, without repeats of the header, as in tables glued together."""
     header = list(layout.header)
     batch: list[Row] = []
@@ -70,7 +80,10 @@ def table_jobs(rows: Iterator[Row], first_line: int, layout: Layout) -> Iterator
     for row in rows:
         if row[0] >= first_line and row[1] != header:
             batch.append(row)
-            size += len("".join(row[1])) + len(row[1])
+            length = len("".join(row[1])) + len(row[1])
+            if length > LARGEST_RECORD:
+                raise too_large(name, row[0])
+            size += length
         if len(batch) == BATCH_ROWS or size > _BATCH_CHARACTERS:
             yield partial(_from_rows, batch, layout)
             batch, size = [], 0
@@ -82,6 +95,10 @@ def table_raw(lines: Ints, fields: dict[str, Texts], layout: Layout) -> Raw:
     if "moves" in fields:
         fields["moves"] = tidy_cells(fields["moves"])
     return Raw("export" if layout.exported else "table", lines, fields)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
 
 
 def _is_header(cells: list[str], layout: Layout) -> bool:
@@ -102,10 +119,9 @@ def _from_rows(rows: list[Row], layout: Layout) -> Raw:
         else None
         for _, cells in rows
     ]
-    full = [cells if len(cells) >= width else cells + [""] * width for _, cells in rows]
     fields = {
-        name: arrays.texts([cells[position] for cells in full])
-        for name, position in layout.positions.items()
+        name: arrays.texts([cells[at] if at < len(cells) else "" for _, cells in rows])
+        for name, at in layout.positions.items()
     }
     if layout.exported:
         fields = {

@@ -34,15 +34,19 @@ def blocks(source: Source) -> Iterator[Block]:
     """The source's text. Each line is UTF-8 if it can be, and Windows-1252 otherwise."""
     line, warned = 1, False
     for data in _whole_lines(_narrow(source)):
-        if _longest_line(data) > LARGEST_RECORD:
-            raise too_large(source.name, line)
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        _check_lines(source.name, data, line)
         if not data.isascii():
             data = data.replace(codecs.BOM_UTF8, b"")
             if not _is_utf8(data):
-                warned = warned or _warn_if_foreign(source.name, data)
-                data = b"\n".join(map(_recode, data.split(b"\n")))
+                data, foreign = _recode(data)
+                if foreign and not warned:
+                    warned = True
+                    log.warning(
+                        f"{source.name} is not UTF-8 and does not look like Windows-1252, as which "
+                        "it is read. If its names come out garbled, save it as UTF-8."
+                    )
         yield Block(data, line)
         line += count_lines(data)
 
@@ -68,10 +72,11 @@ def _narrow(source: Source) -> Iterator[bytes]:
         block = source.read(BLOCK)
         data, more = rest + block, bool(block)
         start, end = 0, max(0, len(data) - _LOOKAHEAD) if more else len(data)
+        pieces = []
         while start < end:
             stop = _switch(data, start, end, wide=decoder is not None)
             piece = data[start : end if stop is None else stop]
-            yield decoder.decode(piece).encode() if decoder else piece
+            pieces.append(decoder.decode(piece).encode() if decoder else piece)
             if stop is None:
                 start = end
                 break
@@ -79,6 +84,7 @@ def _narrow(source: Source) -> Iterator[bytes]:
             decoder = _decoder(mark[0]) if mark else None
             start = stop + 2 if mark else stop
         rest = data[start:]
+        yield b"".join(pieces)
 
 
 def _switch(data: bytes, start: int, end: int, *, wide: bool) -> int | None:
@@ -96,30 +102,28 @@ def _decoder(head: bytes) -> codecs.IncrementalDecoder | None:
 
 def _whole_lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
     """The same bytes in blocks that end with a line, unless the line is too long."""
-    held: list[bytes] = []
-    size = 0
+    held = b""
     for piece in pieces:
-        size += len(piece)
-        if size < BLOCK:
-            held.append(piece)
+        held += piece
+        if len(held) < BLOCK:
             continue
         # A last carriage return may have its line feed in the next piece.
-        cut = max(piece.rfind(b"\n"), piece.rfind(b"\r", 0, -1)) + 1
-        if cut or size > LARGEST_RECORD:
-            cut = cut or len(piece)
-            yield b"".join([*held, memoryview(piece)[:cut]])
-            held, size = [], len(piece) - cut
-        held.append(piece[cut:])
-    if size:
-        yield b"".join(held)
+        cut = max(held.rfind(b"\n"), held.rfind(b"\r", 0, -1)) + 1
+        if len(held) - cut > LARGEST_RECORD:
+            cut = len(held)
+        if cut:
+            yield held[:cut]
+            held = held[cut:]
+    if held:
+        yield held
 
 
-def _longest_line(data: bytes) -> int:
-    """The length of the longest line, or 0 if none can be too long."""
-    if len(data) <= LARGEST_RECORD:
-        return 0
-    ends = np.flatnonzero(np.isin(np.frombuffer(data, np.uint8), (10, 13)))
-    return int(np.diff(ends, prepend=0, append=len(data)).max())
+def _check_lines(name: str, data: bytes, line: int) -> None:
+    if len(data) > LARGEST_RECORD:
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 10)
+        too_long = np.diff(ends, prepend=0, append=len(data)) > LARGEST_RECORD
+        if too_long.any():
+            raise too_large(name, line + int(too_long.argmax()))
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -130,18 +134,15 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def _recode(line: bytes) -> bytes:
-    if line.isascii() or _is_utf8(line):
-        return line
-    return codecs.charmap_decode(line, "strict", _WINDOWS_1252)[0].encode()  # type: ignore[arg-type]
-
-
-def _warn_if_foreign(name: str, data: bytes) -> bool:
-    lines = (line for line in data.split(b"\n") if not line.isascii() and not _is_utf8(line))
-    foreign = any(_NOT_WESTERN.search(line) for line in lines)
-    if foreign:
-        log.warning(
-            f"{name} is not UTF-8 and does not look like Windows-1252, as which it is read. "
-            "If its names come out garbled, save it as UTF-8."
-        )
-    return foreign
+def _recode(data: bytes) -> tuple[bytes, bool]:
+    """Turn the lines of Windows-1252 into UTF-8, and tell whether one looks like another script."""
+    view = np.frombuffer(data, np.uint8)
+    bounds = np.concatenate([[0], np.flatnonzero(view == 10), [len(data)]])
+    ends = np.unique(np.searchsorted(bounds, np.flatnonzero(view > 127), side="right"))
+    pieces, done, foreign = [], 0, False
+    for start, end in zip(bounds[ends - 1].tolist(), bounds[ends].tolist(), strict=True):
+        line = data[start:end]
+        if not _is_utf8(line):
+            pieces += [data[done:start], line.decode("latin-1").translate(_WINDOWS_1252).encode()]
+            done, foreign = end, foreign or bool(_NOT_WESTERN.search(line))
+    return b"".join([*pieces, data[done:]]), foreign

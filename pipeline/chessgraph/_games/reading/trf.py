@@ -157,18 +157,19 @@ def _round_date(report: _Report, number: int, event_date: str | None) -> str | N
 
 
 def _event_date(name: str, report: _Report, day_first: bool | None) -> str | None:
-    """What the first day and the last have in common; over New Year, the last month."""
+    """What the first day and the last have in common; over New Year, the last month.
+
+    Of a single date, only the month is taken: the event may have lasted longer.
+    """
     given = [report.heading[code] for code in ("042", "052") if code in report.heading]
     parsed = [parse_date(text[4:]) for _, text in given]
     order = DayOrder(name, day_first)
     for (line, text), date in zip(given, parsed, strict=True):
         order.witness(line, text[4:].strip(), date)
     order.require()
-    dates = [date.split("-") for way in parsed if (date := way.choose(order.day_first))]
-    if not dates:
-        return None
-    if not parsed[-1].choose(None) or len(given) == 1:
-        return "-".join(dates[0][:2])
+    dates = [text.split("-") for text in (way.choose(order.day_first) for way in parsed) if text]
+    if len(dates) < 2:
+        return "-".join(dates[0][:2]) if dates else None
     shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*dates, strict=False))
     return "-".join([parts[0] for parts in shared] or dates[-1][:2])
 

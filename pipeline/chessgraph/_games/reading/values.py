@@ -54,14 +54,22 @@ def keys(names: Texts) -> Texts:
     return arrays.patched(quick, arrays.matches(names, r"[^ -~]"), name_key)
 
 
-def whole_numbers(column: Texts) -> Texts:
+def whole_number(text: str) -> str:
     """Undo what a spreadsheet does to a whole number: `7.0` and `7.00E+00` are `7`."""
+    if not re.match(_SPREADSHEET_NUMBER, text, re.ASCII):
+        return text
+    number = Decimal(text.replace(",", "."))
+    return str(int(number)) if number == number.to_integral_value() else text
 
-    def plain(text: str) -> str:
-        number = Decimal(text.replace(",", "."))
-        return str(int(number)) if number == number.to_integral_value() else text
 
-    return arrays.patched(column, arrays.matches(column, _SPREADSHEET_NUMBER), plain)
+def whole_numbers(column: Texts) -> Texts:
+    return arrays.patched(column, arrays.matches(column, _SPREADSHEET_NUMBER), whole_number)
+
+
+def numerals(column: Texts) -> Texts:
+    """`whole_numbers` for labels and counts, where `1,246` and `1.246` can only be 1246."""
+    grouped = arrays.matches(column, r"^[1-9]\d{0,2}([,. ']\d{3})+$")
+    return whole_numbers(arrays.patched(column, grouped, lambda text: re.sub(r"\D", "", text)))
 
 
 def says_nothing(text: str) -> bool:
@@ -89,7 +97,7 @@ def fide_ids(column: Texts) -> Texts:
     """Digits without leading zeros. Anything else, and 0, is no id."""
     if arrays.absent(column):
         return column
-    digits = pc.ascii_ltrim(whole_numbers(tidy(column)), "0")
+    digits = pc.ascii_ltrim(numerals(tidy(column)), "0")
     return arrays.choose(~arrays.matches(digits, r"^\d{1,12}$"), None, digits)
 
 

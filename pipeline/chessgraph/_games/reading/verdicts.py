@@ -66,7 +66,7 @@ def judge(fields: Fields, wanted: Mask, options: ReadOptions) -> Judged:
         tests["variant"] = arrays.present(columns["variant"]) & (not options.variants)
         tests["forfeit"] = tests["forfeit"] | _never_begun(columns, "moves" in raw.fields)
     failed = np.array([tests[reason] for reason in REASONS])
-    skipped = failed.any(axis=0)
+    skipped = np.asarray(failed.any(axis=0))
 
     if not options.keep_moves:
         columns["moves"] = arrays.no_texts(len(skipped))

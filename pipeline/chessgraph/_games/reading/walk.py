@@ -81,10 +81,10 @@ class Walk(Generic[Result]):
         waiting: list[tuple[Raw, float]] = []
         with closing(in_order(work, ((job, share()) for job in jobs))) as batches:
             for fields, result, done in batches:
-                known = order.given is not None
                 for witness in fields.witnesses:
                     order.witness(*witness)
-                if not waiting and (known or not any(w.parsed.ambiguous for w in fields.witnesses)):
+                unclear = any(witness.parsed.ambiguous for witness in fields.witnesses)
+                if not waiting and (fields.day_first is not None or not unclear):
                     yield fields, result, done
                     continue
                 waiting.append((fields.raw, done))

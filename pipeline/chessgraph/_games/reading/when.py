@@ -31,7 +31,7 @@ def read_timing(raw: Raw, day_first: bool | None, fill: str | None) -> Timing:
     """Each record's first date that can be read; `fill` where there is none."""
     date = faulty = arrays.no_texts(len(raw))
     time = arrays.first_of(_times(raw["utcTime"]), _times(raw["time"]))
-    months = values.whole_numbers(values.tidy(raw["month"]))
+    months = values.numerals(values.tidy(raw["month"]))
     numbers = arrays.mapped(months, values.parse_month, pa.int64())
     witnesses: list[Witness] = []
     for column in _candidates(raw, months, arrays.present(numbers)):
@@ -66,7 +66,7 @@ def _candidates(raw: Raw, months: Texts, numbered: Mask) -> Iterator[Texts]:
     yield raw["date"]
     yield raw["utcDate"]
     if "year" in raw.fields:
-        years, days = (values.whole_numbers(values.tidy(raw[name])) for name in ("year", "day"))
+        years, days = (values.numerals(values.tidy(raw[name])) for name in ("year", "day"))
         days = arrays.choose(
             ~arrays.matches(days, r"^\d\d?$") | ~arrays.present(months), None, days
         )
