@@ -1,5 +1,4 @@
-// Put values on every player of a dataset. One who is not in `values` gets `blank`, whose nulls
-// remove what was there.
+// Put values on the players of a dataset. The nulls of `blank` first remove the old ones.
 // Parameters: dataset, values (player id to a map of properties), blank
 MATCH (p:ChessgraphPlayer {dataset: $dataset})
-SET p += coalesce($values[p.id], $blank)
+SET p += $blank, p += coalesce($values[p.id], {})

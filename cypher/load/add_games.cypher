@@ -8,5 +8,6 @@ CREATE (white)-[:PLAYED {
   key: $key[i], whiteElo: $whiteElo[i], blackElo: $blackElo[i], time: $time[i], event: $event[i],
   site: $site[i], round: $round[i], timeControl: $timeControl[i], speed: $speed[i],
   termination: $termination[i], moves: $moves[i], movesHash: $movesHash[i], fen: $fen[i],
-  variant: $variant[i], siteId: $siteId[i], whiteAlias: $whiteAlias[i], blackAlias: $blackAlias[i]
+  variant: $variant[i], siteId: $siteId[i], whiteAlias: $whiteAlias[i], blackAlias: $blackAlias[i],
+  otherKeys: $otherKeys[i]
 }]->(black)

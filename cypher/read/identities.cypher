@@ -1,8 +1,8 @@
 // Whom does a dataset know, merged spellings included?
 // Parameters: dataset
-// Columns: rows (lists of id, name, fideId, fideIdLearned, spellings, mergedInto, merge, games, node)
+// Columns: rows (lists of id, name, fideId, spellings, mergedInto, merge, games, node)
 MATCH (p:ChessgraphPlayer {dataset: $dataset})
 RETURN collect([
-  p.id, p.name, p.fideId, p.fideIdFrom IS NOT NULL, coalesce(p.spellings, []), p.mergedInto,
-  p.merge, coalesce(p.games, 0), elementId(p)
+  p.id, p.name, p.fideId, coalesce(p.spellings, []), p.mergedInto, p.merge, coalesce(p.games, 0),
+  elementId(p)
 ]) AS rows

@@ -1,0 +1,12 @@
+"""Ratings, forecasts and pictures from chess games, on Neo4j.
+
+    >>> import chessgraph
+    >>> chessgraph.load("games.pgn")
+    >>> chessgraph.top(10)
+
+The public API is the names in `__all__`, which `__init__.pyi` lists. Each is imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from chessgraph._games.timeline import date_span
+from chessgraph._games.timeline import date_span, describe_end
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -99,6 +99,31 @@ class League:
     def until(self, moment: float) -> Self:
         """The games certainly over by `moment`, and the undated ones."""
         return self.take(~(self.end > moment))
+
+    def without_idle(self) -> Self:
+        """The same games, without the players who have none."""
+        active = self.games_played() > 0
+        number = np.cumsum(active) - 1
+        white, black = number[self.white], number[self.black]
+        return replace(self, players=self.players[active], white=white, black=black)
+
+    def describe(self, game: int) -> str | None:
+        """The date or month number of one game, as exact as it is known."""
+        start, end = float(self.start[game]), float(self.end[game])
+        if np.isnan(end):
+            return None
+        if end - start < 1:  # The last day of a month ends when the month does.
+            month = describe_end(np.floor(start) + 1, dated=True)
+            return f"{month}-{round(start % 1 / (end - start)) + 1:02d}"
+        return describe_end(end, dated=self.dated)[: 4 if end - start > 1 else None]
+
+    def last_games(self) -> Ints:
+        """The number of each player's latest game; -1 for one who has none."""
+        order = np.argsort(np.nan_to_num(self.end, nan=-np.inf), kind="stable")
+        place = np.full(self.size, -1)
+        for side in (self.white, self.black):
+            np.maximum.at(place, side[order], np.arange(len(order)))
+        return np.where(place >= 0, order[place], -1)
 
     def sum_by_player(self, as_white: Floats, as_black: Floats) -> Floats:
         """Add up one number a game for each side, by player."""

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+EVENT = "Simulated league"
+
 _FIRST_YEAR = 2020
 _ELO_PER_UNIT = 250.0
 _WHITE_EDGE = 0.15
@@ -59,5 +61,5 @@ def simulate_league(games: int, players: int, months: int = 48, seed: int = 0) -
         {"white": names[white], "black": names[black], "score": score, "date": dates[day]}
     )
     table["round"] = (table.groupby(["date", "white"]).cumcount() + 1).astype("str")
-    table["event"] = "Simulated league"
+    table["event"] = EVENT
     return SimulatedLeague(table, pd.Series(rating[-1], names))

@@ -34,12 +34,16 @@ def date_span(date: str) -> tuple[float, float]:
     return first + (day - 1) / days, first + day / days
 
 
+def when_text(when: When) -> str:
+    return (f"{when:%Y-%m-%d}" if isinstance(when, datetime.date) else str(when)).strip()
+
+
 def when_span(when: When, *, dated: bool) -> tuple[float, float]:
     """The first and last moment of a time that a user gave.
 
     Among dated games a number of four digits is a year, and one of five a month number.
     """
-    text = (f"{when:%Y-%m-%d}" if isinstance(when, datetime.date) else str(when)).strip()
+    text = when_text(when)
     if re.fullmatch(r"\d{5}" if dated else r"-?\d{1,9}", text, re.ASCII):
         return float(text), float(text) + 1
     if not dated:

@@ -1,0 +1,130 @@
+"""The chances of games yet to be played."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from chessgraph._api.arguments import DEFAULT_DATASET, PathLike, ReadArguments, check_choice
+from chessgraph._api.loading import read_options
+from chessgraph._api.lookup import find_player
+from chessgraph._api.rated import Rated
+from chessgraph._errors import InputError
+from chessgraph._features.features import NAMES
+from chessgraph._forecast.names import DEFAULT_MODEL, MODELS
+from chessgraph._games.identity import Roster, mentions
+from chessgraph._games.league import NEWCOMER, League
+from chessgraph._games.reading.read import pairings_from_frame, read_pairings
+from chessgraph._graph import read
+from chessgraph._graph.datasets import open_games
+from chessgraph._progress import log
+
+_SIDES = ("white", "black")
+
+
+def predict(
+    white: str,
+    black: str,
+    *,
+    dataset: str = DEFAULT_DATASET,
+    model: str | None = None,
+    white_elo: int | None = None,
+    black_elo: int | None = None,
+) -> pd.DataFrame:
+    """The chances of one game, as one row of `predict_pairings`.
+
+    Each player is an id or an unambiguous part of a name. `white_elo` and `black_elo` are their
+    official ratings, if the dataset's games carry such tags.
+    """
+    model = _check_model(model)
+    with open_games(dataset) as store:
+        roster = read.roster(store)
+        one, other = find_player(roster, white), find_player(roster, black)
+        if one is other:
+            raise InputError(f"Both sides are {one.name}. Name two players.")
+        names = pd.DataFrame({"white": [one.name], "black": [other.name]})
+        pairings = pd.DataFrame(
+            {"white": [one.id], "black": [other.id], "whiteElo": white_elo, "blackElo": black_elo}
+        )
+        return names.join(forecast_pairings(Rated(store), pairings, model))
+
+
+def predict_pairings(
+    pairings: PathLike | pd.DataFrame,
+    *,
+    dataset: str = DEFAULT_DATASET,
+    model: str | None = None,
+    schedule_known: bool = False,
+    columns: dict[str, str] | None = None,
+    day_first: bool | None = None,
+) -> pd.DataFrame:
+    """One row for each pairing of a file or DataFrame, in order: the names and ids, `p_white`,
+    `p_draw`, `p_black` and White's `expected_score`. What a model cannot give is NaN.
+
+    A player whom the dataset lacks gets the newcomer's prior, and False in `white_known` or
+    `black_known`. The forecaster adds how sure it is and what drove it; with `schedule_known` it
+    takes the pairings themselves as evidence. The default model is our best, and may change.
+    """
+    model = _check_model(model)
+    table = read_pairings_from(pairings, {"columns": columns or {}, "day_first": day_first})
+    with open_games(dataset) as store:
+        named = with_ids(table, read.roster(store))
+        result = forecast_pairings(Rated(store), named, model, schedule_known=schedule_known)
+    if strangers := int((~result["white_known"] | ~result["black_known"]).sum()):
+        log.warning(
+            "%s of the pairings have a player without rated games, who gets the newcomer's prior. "
+            "See the columns white_known and black_known.",
+            f"{strangers:,}",
+        )
+    when = [name for name in ("date", "month", "round") if table[name].notna().any()]
+    return pd.concat([table[list(_SIDES)], result, table[when]], axis=1)
+
+
+def read_pairings_from(source: PathLike | pd.DataFrame, reading: ReadArguments) -> pd.DataFrame:
+    options = read_options(reading)
+    if isinstance(source, pd.DataFrame):
+        return pairings_from_frame(source, options).reset_index(drop=True)
+    return read_pairings(Path(source), options).reset_index(drop=True)
+
+
+def with_ids(pairings: pd.DataFrame, roster: Roster) -> pd.DataFrame:
+    """`pairings` with ids for names, matched as a load would; missing for a stranger."""
+    codes, people = mentions(pairings)
+    found = (roster.find(*mention) for mention in people)
+    ids = pd.array([one and roster.root(one.id) for one in found], dtype="str")
+    return pairings.assign(white=ids[codes[0]], black=ids[codes[1]])
+
+
+def forecast_pairings(
+    rated: Rated, pairings: pd.DataFrame, model: str, *, schedule_known: bool = False
+) -> pd.DataFrame:
+    """The forecast's columns for `pairings`, whose `white` and `black` are ids."""
+    if model == "forecaster":
+        fitted = rated.forecaster()
+        games = as_league(rated, pairings, fitted.players)
+        chances = fitted.predict(games, schedule_known=schedule_known)
+        if not schedule_known:
+            chances = chances.join(fitted.explain(games))
+    else:
+        from chessgraph._forecast.predict import forecast
+
+        rated.refresh(ratings=False)
+        games = as_league(rated, pairings, rated.league.players)
+        features = read.players(rated.store, NAMES)
+        chances = forecast(rated.league, games, rated.recipe.settings, model, features)
+    ids = pairings[list(_SIDES)].add_suffix("_id")
+    known = {f"{side}_known": getattr(games, side) != NEWCOMER for side in _SIDES}
+    return pd.concat([ids, chances.iloc[:, :4].assign(**known), chances.iloc[:, 4:]], axis=1)
+
+
+def as_league(rated: Rated, pairings: pd.DataFrame, players: pd.Index) -> League:
+    """The pairings without their results, and without times that the dataset cannot place."""
+    timelines = {row["timeline"] for row in rated.store.read("read/loads")}
+    dated = "date" in pairings and pairings["date"].notna().any()
+    times = [] if ("dates" if dated else "months") in timelines else ["date", "month"]
+    return League.from_frame(pairings.drop(columns=["score", *times], errors="ignore"), players)
+
+
+def _check_model(model: str | None) -> str:
+    model = DEFAULT_MODEL if model is None else model
+    check_choice("model", model, MODELS)
+    return model

@@ -1,0 +1,32 @@
+"""The command line. It parses, calls the public API, and prints. Heavy imports come late."""
+
+import io
+import sys
+
+import typer
+
+from chessgraph._cli import aliases, datasets, forecasts, games, pipeline, ratings, server
+from chessgraph._cli.command import global_options
+
+app = typer.Typer(
+    name="chessgraph",
+    help="Ratings, forecasts and pictures from chess games, on Neo4j. Start with `demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.callback()(global_options)
+for module in (pipeline, games, ratings, forecasts):
+    app.add_typer(module.app)
+app.add_typer(aliases.app, name="aliases")
+app.add_typer(datasets.app, name="datasets")
+app.add_typer(server.app, name="db")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A name must not fail on a narrow encoding.
+            stream.reconfigure(errors="replace")
+    app(prog_name="chessgraph")

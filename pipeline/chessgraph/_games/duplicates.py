@@ -1,0 +1,202 @@
+"""Which records are a game that is already there, and which correct one.
+
+Rows are judged in order, stored games first, and each is matched to an earlier row. Grouping in
+pandas finds the few rows that can be related; only those are looked at one by one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chessgraph._games.league import Ints, Mask
+from chessgraph._games.timeline import date_span
+
+COMPARED = ("key", "score", "date", "month", "time", "event", "round", "movesHash", "siteId")
+"""The properties of a game that are compared, besides its players."""
+
+_FULL_DATE = len("2024-03-05")
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """For each row, `original` is the earlier row that is the same game, or else the row itself.
+
+    A row that `corrects` has another result than its original. One that `completes` has the
+    moves that its original lacks.
+    """
+
+    original: Ints
+    corrects: Mask
+    completes: Mask
+
+
+def match(rows: pd.DataFrame, *, corrections: bool = True) -> Matches:
+    """Judge `rows`, which has `white`, `black`, the `COMPARED` columns and these:
+
+    - `source`: a number for the file that a record came from; negative for a stored game;
+    - `apart`: whether the row is a game of its own, however like others of its source;
+    - `exported`: whether chessgraph wrote it, so that it corrects no other of its source;
+    - `hasMoves`: whether the text of its moves is at hand;
+    - `otherKeys`: None, or the keys of the records that completed or corrected a stored game.
+    """
+    matcher = _Matcher(rows.reset_index(drop=True))
+    matcher.by_key()
+    matcher.by_content()
+    matcher.with_and_without_moves()
+    if corrections:
+        matcher.by_pairing()
+    return matcher.result()
+
+
+class _Matcher:
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.rows = rows
+        self.number = np.arange(len(rows))
+        self.original = self.number.copy()
+        self.source = rows["source"].to_numpy()
+        self.score = rows["score"].to_numpy()
+        self.pair = self._codes(rows["white"], rows["black"])
+
+    def by_key(self) -> None:
+        """The same site id or the same record: nearly all repeats end here."""
+        others = self.rows["otherKeys"].dropna().explode()
+        keys = pd.concat([others.astype("str"), self.rows["key"]]) if len(others) else None
+        keys = self.rows["key"] if keys is None else keys
+        codes = pd.factorize(keys)[0]
+        first = keys.index.to_numpy()[np.unique(codes, return_index=True)[1]]
+        self.original = np.where(self.source < 0, self.number, first[codes[len(others) :]])
+
+    def by_content(self) -> None:
+        """The same game under other spellings of its players, or with a site id on one side."""
+        columns = (self.rows[name] for name in ("score", "date", "month", "round", "movesHash"))
+        for group, claims in self._groups(self._codes(self.pair, *columns)):
+            for row, earlier in self._with_earlier(group):
+                same = (one for one in earlier if not _told_apart(row, one))
+                self._claim(row, same, claims)
+
+    def with_and_without_moves(self) -> None:
+        """A bare result and the game that it reports, as in an event's TRF and its PGN."""
+        moveless = self.rows["movesHash"].isna().to_numpy()
+        if moveless.all() or not moveless.any():
+            return
+        whole = self.rows["round"].str.extract(r"^0*(\d+)", expand=False)
+        dated = self.rows["date"].str.len() == _FULL_DATE
+        codes = self._codes(self.pair, self.rows["score"], whole)
+        mixed = np.isin(codes, codes[moveless]) & np.isin(codes, codes[~moveless])
+        for group, claims in self._groups(codes, mixed & (whole.notna() | dated).to_numpy()):
+            completed = set()
+            for row, earlier in self._with_earlier(group):
+                bare = moveless[row.Index]
+                same = (
+                    one
+                    for one in earlier
+                    if bare != (moveless[one.Index] and one.Index not in completed)
+                    and _overlap(row, one)
+                    and not _differ(row.siteId, one.siteId)
+                )
+                if self._claim(row, same, claims, once=True) and not bare:
+                    completed.add(self.original[row.Index])
+
+    def by_pairing(self) -> None:
+        """The same event, day, round and players with another result: a correction."""
+        event, date, round_ = (self.rows[name] for name in ("event", "date", "round"))
+        known = event.notna() & round_.notna() & (date.str.len() == _FULL_DATE)
+        for group, _ in self._groups(self._codes(self.pair, event, date, round_), known.to_numpy()):
+            for row, earlier in self._with_earlier(group):
+                for one in earlier:
+                    if (
+                        one.score != row.score
+                        and not _differ(row.movesHash, one.movesHash)
+                        and not _told_apart(row, one)
+                        and not (row.exported and row.source == one.source)
+                    ):
+                        self.original[row.Index] = one.Index
+                        break
+
+    def result(self) -> Matches:
+        original = self._settled()
+        corrects = self.score != self.score[original]
+        has_moves = self.rows["hasMoves"].to_numpy()
+        offers = np.flatnonzero(has_moves & ~has_moves[original] & ~corrects)
+        completes = np.zeros(len(original), dtype=bool)
+        completes[offers[np.unique(original[offers], return_index=True)[1]]] = True
+        return Matches(original, corrects, completes)
+
+    def _settled(self) -> Ints:
+        """`original`, with the repeat of a repeat led to the first of them."""
+        original = self.original
+        while not np.array_equal(further := original[original], original):
+            original = further
+        return original
+
+    def _groups(
+        self, codes: Ints, among: Mask | bool = True
+    ) -> Iterator[tuple[list[Any], set[tuple[int, int]]]]:
+        """The unmatched rows that share a code with another, where one of them is a record.
+
+        With each group come the claims so far: which sources already hold a copy of which row.
+        """
+        open_ = (self.original == self.number) & among
+        shared = np.bincount(codes[open_], minlength=len(codes))[codes] > 1
+        chosen = open_ & shared & np.isin(codes, codes[open_ & (self.source >= 0)])
+        original = self._settled()
+        copies = chosen[original]
+        claims = set(zip(original[copies].tolist(), self.source[copies].tolist(), strict=True))
+        groups: dict[int, list[Any]] = {}
+        for code, row in zip(codes[chosen].tolist(), self.rows[chosen].itertuples(), strict=True):
+            groups.setdefault(code, []).append(row)
+        for group in groups.values():
+            if not (group[0].source == group[-1].source and all(row.exported for row in group)):
+                yield group, claims
+
+    def _with_earlier(self, group: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
+        """Each record of a group, with the earlier rows that are games of their own."""
+        earlier: list[Any] = []
+        for row in group:
+            if row.source >= 0 and earlier:
+                yield row, earlier
+            if self.original[row.Index] == row.Index:
+                earlier.append(row)
+
+    def _claim(
+        self, row: Any, same: Iterator[Any], claims: set[tuple[int, int]], *, once: bool = False
+    ) -> bool:
+        """Match `row` to the first of `same` that its source may still hold a copy of."""
+        for one in same:
+            own = one.source == row.source
+            held = (one.Index, row.source) in claims
+            if (held and (row.apart or (once and not own))) or (own and one.apart):
+                continue
+            self.original[row.Index] = one.Index
+            claims.add((one.Index, row.source))
+            return True
+        return False
+
+    @staticmethod
+    def _codes(*columns: pd.Series | Ints) -> Ints:
+        """One number for each distinct row of the columns; missing values are equal."""
+        combined = np.zeros(len(columns[0]), dtype=np.int64)
+        for column in columns:
+            codes, values = pd.factorize(column)
+            combined = pd.factorize(combined * (len(values) + 1) + codes + 1)[0]
+        return combined
+
+
+def _differ(one: object, other: object) -> bool:
+    """Whether both texts are known, and not the same."""
+    return isinstance(one, str) and isinstance(other, str) and one != other
+
+
+def _told_apart(row: Any, other: Any) -> bool:
+    timed_apart = pd.isna(row.movesHash) and _differ(row.time, other.time)
+    return timed_apart or _differ(row.siteId, other.siteId)
+
+
+def _overlap(row: Any, other: Any) -> bool:
+    if isinstance(row.date, str) and isinstance(other.date, str):
+        (start, end), (other_start, other_end) = date_span(row.date), date_span(other.date)
+        return start < other_end and other_start < end
+    return pd.isna(row.month) or pd.isna(other.month) or bool(row.month == other.month)

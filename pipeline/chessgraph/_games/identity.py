@@ -1,0 +1,180 @@
+"""Who a record's players are: by FIDE id, else by name, and through the merges that users made."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+import pandas as pd
+
+from chessgraph._games.names import name_key
+
+
+@dataclass
+class Identity:
+    """One player, or one spelling that was merged into a player.
+
+    `spellings` are the other names that came with the FIDE id. `node` is None until it is stored.
+    """
+
+    id: str
+    name: str
+    fide_id: str | None = None
+    spellings: list[str] = field(default_factory=list)
+    merged_into: str | None = None
+    merge: int | None = None
+    games: int = 0
+    node: str | None = None
+
+
+@dataclass
+class Fact:
+    """What some records newly told of a player."""
+
+    spellings: list[str] = field(default_factory=list)
+    fide_id: str | None = None
+
+
+class Roster:
+    """The identities of a dataset. It grows as records are resolved; `facts` is what it learnt."""
+
+    def __init__(self, identities: Iterable[Identity] = ()) -> None:
+        self.by_id: dict[str, Identity] = {}
+        self.facts: defaultdict[str, Fact] = defaultdict(Fact)
+        self._by_fide: dict[str, Identity] = {}
+        self._by_name: dict[str, list[Identity]] = {}
+        # A merged spelling comes last, so that its FIDE id finds it and not its heir.
+        for identity in sorted(identities, key=lambda one: one.merged_into is not None):
+            self._enrol(identity)
+
+    def root(self, player: str) -> str:
+        """The id of the player who has the games of the identity `player`."""
+        while (target := self.by_id[player].merged_into) is not None:
+            player = target
+        return player
+
+    def namesakes(self, name: str) -> list[Identity]:
+        """Every identity that has this name, or had it beside its FIDE id."""
+        return self._by_name.get(name_key(name), [])
+
+    def named(self, name: str) -> list[Identity]:
+        """Whom a name without an id can mean: one identity for each player."""
+        known = self.namesakes(name)
+        bare = [one for one in known if one.fide_id is None]
+        return bare[:1] or list({self.root(one.id): one for one in reversed(known)}.values())
+
+    def find(self, name: str | None, fide_id: str | None, exported: str | None) -> Identity | None:
+        """The identity that a record means, if it is known. Learns nothing."""
+        known = self.by_id.get(exported) if exported else None
+        if known and (not fide_id or known.fide_id in (None, fide_id)):
+            return known
+        if fide_id in self._by_fide:
+            return self._by_fide[fide_id]
+        named = self.named(name) if name else []
+        if len(named) != 1 or (fide_id and self.by_id[self.root(named[0].id)].fide_id):
+            return None
+        return named[0]
+
+    def add(self, name: str, fide_id: str | None = None, wanted: str | None = None) -> Identity:
+        stem = wanted or (f"fide:{fide_id}" if fide_id else name_key(name))
+        ids = (stem if number == 1 else f"{stem}#{number}" for number in count(1))
+        identity = self._enrol(Identity(next(i for i in ids if i not in self.by_id), name, fide_id))
+        if fide_id:
+            self.learn_fide_id(identity, fide_id)
+        return identity
+
+    def learn_fide_id(self, identity: Identity, fide_id: str) -> None:
+        """Every load that tells a FIDE id is noted, unless the player's own id is made of it."""
+        if identity.id != f"fide:{fide_id}":
+            identity.fide_id = self.facts[identity.id].fide_id = fide_id
+        self._by_fide.setdefault(fide_id, identity)
+
+    def resolve(self, games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        """The identities of White and of Black in each record. Strangers are added."""
+        codes, people = mentions(games)
+        found = self._resolve_exported(people)
+        self._resolve_by_fide_id(people, found)
+        for number, (name, _, _) in enumerate(people):
+            if number not in found:
+                found[number] = self.find(name, None, None) or self.add(str(name))
+        ids = pd.array([found[number].id for number in range(len(people))], dtype="str")
+        return pd.Series(ids[codes[0]], games.index), pd.Series(ids[codes[1]], games.index)
+
+    def _resolve_exported(self, people: list["Mention"]) -> dict[int, Identity]:
+        """The players of an export are apart from one another, and keep their ids if new."""
+        exported = {number: one for number, one in enumerate(people) if one[2]}
+        known = {number: self.find(*one) for number, one in exported.items()}
+        found, taken = {}, dict[str, str | None]()
+        for number in sorted(exported, key=lambda n: exported[n][2] not in self.by_id):
+            name, fide_id, wanted = exported[number]
+            identity = known[number]
+            if identity is None or taken.setdefault(identity.id, wanted) != wanted:
+                again = wanted in taken and taken[wanted] == wanted
+                identity = (
+                    self.by_id[str(wanted)] if again else self.add(str(name), fide_id, wanted)
+                )
+                taken[identity.id] = wanted
+            found[number] = identity
+        return found
+
+    def _resolve_by_fide_id(self, people: list["Mention"], found: dict[int, Identity]) -> None:
+        names: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        claimants: defaultdict[str, set[str]] = defaultdict(set)
+        for number, (name, fide_id, _) in enumerate(people):
+            if name and fide_id and number not in found:
+                names[fide_id][number] = name
+                claimants[name_key(name)].add(fide_id)
+        for fide_id, spellings in names.items():
+            sure = [name for name in spellings.values() if len(claimants[name_key(name)]) == 1]
+            identity = self._by_fide.get(fide_id) or self._adopt(fide_id, sure)
+            identity = identity or self.add(next(iter(spellings.values())), fide_id)
+            self.learn_fide_id(identity, fide_id)
+            for number, name in spellings.items():
+                found[number] = identity
+                self._learn_spelling(identity, name)
+
+    def _adopt(self, fide_id: str, names: list[str]) -> Identity | None:
+        """Give a new FIDE id to the one player of its name, who was known without it."""
+        for name in names:
+            alone = len({self.root(one.id) for one in self.namesakes(name)}) == 1
+            if alone and (identity := self.find(name, fide_id, None)):
+                for heir in {identity.id, self.root(identity.id)}:
+                    self.learn_fide_id(self.by_id[heir], fide_id)
+                self._by_fide[fide_id] = identity
+                return identity
+        return None
+
+    def _learn_spelling(self, identity: Identity, name: str) -> None:
+        known = self._by_name.setdefault(name_key(name), [])
+        if not any(one is identity for one in known):
+            known.append(identity)
+            identity.spellings.append(name)
+            self.facts[identity.id].spellings.append(name)
+
+    def _enrol(self, identity: Identity) -> Identity:
+        self.by_id[identity.id] = identity
+        if identity.fide_id:
+            self._by_fide[identity.fide_id] = identity
+        for key in {name_key(name) for name in (identity.name, *identity.spellings)}:
+            self._by_name.setdefault(key, []).append(identity)
+        return identity
+
+
+Mention = tuple[str | None, str | None, str | None]
+"""How a record names a player: the name, the FIDE id, and the id in an export."""
+
+
+def mentions(games: pd.DataFrame) -> tuple[np.ndarray, list[Mention]]:
+    """Each distinct mention, in order of appearance, and which White's and Black's are (2 by n)."""
+    columns = []
+    combined = np.zeros(2 * len(games), dtype=np.int64)
+    for suffix in ("", "FideId", "Id"):
+        both = pd.concat([games[f"white{suffix}"], games[f"black{suffix}"]], ignore_index=True)
+        codes, values = pd.factorize(both)
+        codes = codes.reshape(2, -1).T.ravel()
+        columns.append((codes, [*values.tolist(), None]))
+        combined = pd.factorize(combined * (len(values) + 1) + codes + 1)[0]
+    first = np.unique(combined, return_index=True)[1]
+    names, fide_ids, ids = ([values[code] for code in codes[first]] for codes, values in columns)
+    return combined.reshape(-1, 2).T, list(zip(names, fide_ids, ids, strict=True))

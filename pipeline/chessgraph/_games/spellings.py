@@ -1,0 +1,131 @@
+"""How alike two spellings of a person's name are."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+from rapidfuzz import fuzz
+
+_NOT_ONE_PERSON = re.compile(r"[&+/_\d]")
+_ASIDES = re.compile(r"\([^)]*\)?|\b(?:W?[GIFC]M|Dr|Prof)\b\.?(?=\s*\w{2}|\s*,)")
+_PARTICLES = re.compile("al|d[aeiou]|del|della|den|der|dos|el|la|le|st|ten|ter|van|von")
+_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "a", "œ": "o", "ı": "i", "ð": "d"})  # noqa: RUF001
+_SOUNDS = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        ("tsch|tch|tj|cz", "ch"),
+        ("sch|sz", "sh"),
+        ("ck|c(?=[aoutlr]|$)", "k"),
+        ("ks", "x"),
+        ("kh", "h"),
+        ("ph", "f"),
+        ("w|ff$", "v"),
+        ("[jy]", "i"),
+        (r"(.)\1+", r"\1"),
+    )
+]
+_SHORT = 4
+
+
+class Likeness(IntEnum):
+    """From none to the strongest. Below `SHORTENED`, the names alone are no reason to merge."""
+
+    NONE = 0
+    SURNAME_ONLY = 1
+    SIMILAR = 2
+    SHORTENED = 3
+    SAME = 4
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """A name as plain words, the surname first. The first `fixed` of `rest` are surname too.
+
+    It is `certain` if a comma or initials show which word is the surname.
+    """
+
+    surname: str
+    rest: tuple[str, ...]
+    fixed: int
+    certain: bool
+
+    def reversed(self) -> "Spelling":
+        """`Magnus Carlsen`, read as `Carlsen, Magnus`."""
+        *given, last = self.surname, *self.rest
+        while len(given) > 1 and _PARTICLES.fullmatch(given[-1]):
+            last = given.pop() + last
+        return Spelling(last, tuple(given), 0, False)
+
+    @property
+    def stem(self) -> tuple[str, str]:
+        return sound(self.surname), self.rest[0][0] if self.rest else ""
+
+    @property
+    def fullness(self) -> int:
+        """How much of the given name is there, up to the length from which it counts as whole."""
+        return min(len("".join(self.rest[self.fixed : self.fixed + 1])), _SHORT)
+
+
+def parse(name: str) -> Spelling | None:
+    """None for what is no person's name: a team, a number, a handle on a site."""
+    name = _ASIDES.sub(" ", name)
+    if _NOT_ONE_PERSON.search(name):
+        return None
+    before, comma, after = name.partition(",")
+    if not name.isupper():  # `Harrison ME` has two initials.
+        after, before = _part_initials(after), before if comma else _part_initials(before)
+    words, given = _words(before), _words(after)
+    while not comma and len(words) > 1 and len(words[0]) == 1 and len(words[-1]) > 1:
+        given.append(words.pop(0))
+    while len(words) > 1 and (_PARTICLES.fullmatch(words[0]) or len(words[0]) == 1):
+        words[:2] = ["".join(words[:2])]
+    if not words:
+        return None
+    certain = bool(comma or given) or len(words[-1]) == 1
+    return Spelling(words[0], (*words[1:], *given), len(words) - 1 if comma else 0, certain)
+
+
+def likeness(one: Spelling, other: Spelling) -> Likeness:
+    """Compare two spellings whose surnames are known to be at least similar."""
+    found = [Likeness.SAME if one.surname == other.surname else Likeness.SIMILAR]
+    fixed = max(one.fixed, other.fixed)
+    if "".join(one.rest) != "".join(other.rest):
+        for place, pair in enumerate(zip(one.rest, other.rest, strict=False)):
+            short, long = sorted(pair, key=len)
+            found.append(_compare(short, long, may_shorten=place >= fixed))
+        shared = min(len(one.rest), len(other.rest))
+        if len(one.rest) != len(other.rest):
+            found.append(Likeness.SHORTENED if shared > fixed else Likeness.SURNAME_ONLY)
+    return min(found)
+
+
+@lru_cache(maxsize=200_000)
+def sound(word: str) -> str:
+    """A word without the letters that transliterations disagree on: Kortschnoj is Korchnoi."""
+    for pattern, replacement in _SOUNDS:
+        word = pattern.sub(replacement, word)
+    return word
+
+
+def _compare(short: str, long: str, *, may_shorten: bool) -> Likeness:
+    if short == long:
+        return Likeness.SAME
+    if len(short) <= _SHORT and may_shorten and long.startswith(short):
+        return Likeness.SHORTENED
+    if sound(short) == sound(long):
+        return Likeness.SHORTENED if may_shorten else Likeness.SIMILAR
+    close = len(short) > _SHORT and fuzz.ratio(sound(short), sound(long)) >= 80
+    return Likeness.SIMILAR if close else Likeness.NONE
+
+
+def _part_initials(text: str) -> str:
+    return re.sub(r"\b([A-Z])([A-Z])\b", r"\1 \2", text)
+
+
+def _words(text: str) -> list[str]:
+    """Lower case, without accents, and with `ue` as `u`, so that Müller meets Mueller."""
+    letters = unicodedata.normalize("NFKD", text.casefold().translate(_LETTERS))
+    bare = re.sub(r"[\u0300-\u036f'\u2019`]", "", letters)
+    return re.findall(r"[^\W\d_]+", re.sub(r"([aou])e", r"\1", bare))
