@@ -59,7 +59,7 @@ _EXPORTED = {
 }
 _CHOOSABLE = [name for name in _USUAL if name not in ("blackScore", "minutes")]
 _KAGGLE = ("month", "white", "black", "result")
-_NUMBER = re.compile(r"\d+([.,]\d+)?([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"\d+([.,\s]\d+)*([eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -113,12 +113,9 @@ def match_headerless(row: Sequence[str], chosen: Mapping[str, str]) -> Layout | 
         positions = {name: number for name, number in numbers.items() if number is not None}
         return Layout(positions, (), len(row)) if len(positions) == len(chosen) else None
     cells = [cell.strip() for cell in row]
-    while len(cells) > 3 and not cells[-1]:
-        cells.pop()
-    if len(cells) in (3, 4) and all(_NUMBER.fullmatch(cell) for cell in cells[:3]):
-        width = min(len(row), 4)
-        return Layout({name: i for i, name in enumerate(_KAGGLE[:width])}, (), width)
-    return None
+    if len(cells) < 4 or any(cells[4:]) or not all(map(_NUMBER.fullmatch, cells[:3])):
+        return None
+    return Layout({name: i for i, name in enumerate(_KAGGLE)}, (), len(_KAGGLE))
 
 
 def lacking(layout: Layout, chosen: Mapping[str, str], *, results: bool) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from chessgraph._errors import InputError
 from chessgraph._games.reading.batches import LARGEST_RECORD, too_large
-from chessgraph._games.reading.text import Block
+from chessgraph._games.reading.text import lines
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -22,7 +22,7 @@ _HEAD_BYTES = 1 << 18
 _NO_ROW = re.compile(r'(?:"?sep=(.)"?|```\w*)\s*', re.IGNORECASE)
 
 
-def split_rows(name: str, blocks: Iterable[Block], separator: str) -> Iterator[Row]:
+def split_rows(name: str, blocks: Iterable[bytes], separator: str) -> Iterator[Row]:
     """Every row that is not empty."""
     if csv.field_size_limit() < LARGEST_RECORD:
         csv.field_size_limit(LARGEST_RECORD)
@@ -32,7 +32,7 @@ def split_rows(name: str, blocks: Iterable[Block], separator: str) -> Iterator[R
     def feed() -> Iterator[str]:
         size = 0
         for text in lines(blocks):
-            size = size + len(text) if taken else len(text)
+            size = (size if taken else 0) + len(text) + 1
             if size > LARGEST_RECORD:
                 raise too_large(name, line)
             taken.append(text)
@@ -57,19 +57,13 @@ def split_rows(name: str, blocks: Iterable[Block], separator: str) -> Iterator[R
         taken.clear()
 
 
-def lines(blocks: Iterable[Block]) -> Iterator[str]:
-    for block in blocks:
-        yield from block.data.decode().removesuffix("\n").split("\n")
-
-
-def heads(first: Block) -> dict[str, list[Row]]:
+def heads(first: bytes) -> dict[str, list[Row]]:
     """The first rows as each separator would part them, the likeliest separator first."""
-    head = [Block(first.data[:_HEAD_BYTES].decode(errors="ignore").encode(), 1)]
+    head = [first[:_HEAD_BYTES].decode(errors="ignore").encode()]
     declared = _NO_ROW.fullmatch(next(lines(head)))
     found: dict[str, list[Row]] = {}
-    for separator in (
-        declared[1] if declared and (declared[1] or "x") in _SEPARATORS else _SEPARATORS
-    ):
+    sign = declared[1] if declared else None
+    for separator in sign if sign and sign in _SEPARATORS else _SEPARATORS:
         found[separator] = []
         with suppress(InputError):
             found[separator].extend(islice(split_rows("", head, separator), HEAD_ROWS))

@@ -12,7 +12,7 @@ from chessgraph._games.reading.frames import parquet_jobs
 from chessgraph._games.reading.pgn import pgn_jobs
 from chessgraph._games.reading.sources import Source
 from chessgraph._games.reading.tables import Wanted, find_layout, no_layout, table_jobs
-from chessgraph._games.reading.text import Block, blocks, wide_encoding
+from chessgraph._games.reading.text import blocks, wide_encoding
 from chessgraph._games.reading.trf import PLAYER_LINE, trf_jobs
 from chessgraph._games.reading.workbooks import OLD_EXCEL, sheets
 
@@ -52,13 +52,13 @@ def is_workbook(source: Source) -> bool:
     return source.workbook or source.head.startswith(OLD_EXCEL)
 
 
-def open_text(source: Source) -> tuple[Block, Iterator[Block]]:
+def open_text(source: Source) -> tuple[bytes, Iterator[bytes]]:
     """The first block of a text file, and all of its blocks."""
     _refuse_binary(source)
     _refuse_markup(source.name, source.head)
     text = blocks(source)
-    first = next(text, Block(b"", 1))
-    _refuse_markup(source.name, first.data)
+    first = next(text, b"")
+    _refuse_markup(source.name, first)
     return first, chain([first], text)
 
 
@@ -95,7 +95,7 @@ def _refuse_binary(source: Source) -> None:
 def _text_jobs(source: Source, wanted: Wanted, day_first: bool | None) -> Iterator[Job]:
     name = source.name
     first, text = open_text(source)
-    if _STARTS_AS_PGN.match(first.data):
+    if _STARTS_AS_PGN.match(first):
         yield from pgn_jobs(name, text)
         return
     heads = delimited.heads(first)
@@ -103,11 +103,11 @@ def _text_jobs(source: Source, wanted: Wanted, day_first: bool | None) -> Iterat
         if found := find_layout(head, wanted):
             yield from table_jobs(name, delimited.split_rows(name, text, separator), *found)
             return
-    if PLAYER_LINE.search(first.data):
+    if PLAYER_LINE.search(first):
         yield from trf_jobs(name, text, day_first)
-    elif _HOLDS_PGN.search(first.data):
+    elif _HOLDS_PGN.search(first):
         yield from pgn_jobs(name, text)
-    elif not first.data.strip():
+    elif not first.strip():
         raise NoGamesError(f"{name} is empty, so it holds no games. Export or download it again.")
     else:
         _refuse_database(name)

@@ -104,6 +104,8 @@ def _layout(name: str, header: Sequence[str], wanted: Wanted) -> Layout:
 
 
 def _from_pandas(column: "pd.Series[Any]") -> Texts:
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_localize(None)
     if column.dtype != object and not isinstance(column.dtype, pd.PeriodDtype):
         with suppress(pa.ArrowException, ValueError, TypeError):
             array = pa.array(column)

@@ -9,12 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chessgraph._games.league import Ints, Mask
-from chessgraph._games.reading import arrays
+from chessgraph._games.reading import arrays, text
 from chessgraph._games.reading.arrays import Bytes, Texts
 from chessgraph._games.reading.batches import LARGEST_RECORD, Job, Raw, too_large
 from chessgraph._games.reading.moves import is_plain, tidy_line
 from chessgraph._games.reading.scanner import Record, scan
-from chessgraph._games.reading.text import Block, count_lines
 
 _FIELDS = (
     *("result", "white", "black", "whiteFideId", "blackFideId", "whiteElo", "blackElo"),
@@ -27,17 +26,18 @@ _BETWEEN_GAMES = re.compile(rb'(?:1-0|0-1|1/2-1/2|\*)\s*+(?<=\n)(?=\[[A-Za-z]\w*
 _TAIL = 1 << 16
 
 
-def pgn_jobs(name: str, blocks: Iterator[Block]) -> Iterator[Job]:
+def pgn_jobs(name: str, blocks: Iterator[bytes]) -> Iterator[Job]:
     """Cut the text into runs of whole games."""
     held, line = b"", 1
     for block in blocks:
-        cut = _last_start(held) if held else 0
+        held += block
+        cut = _last_start(held) if len(held) > text.BLOCK // 2 else 0
         if cut:
             yield partial(read_pgn, name, held[:cut], line)
-            line = block.line - count_lines(memoryview(held)[cut:])
+            line += text.count_lines(memoryview(held)[:cut])
+            held = held[cut:]
         elif len(held) > 2 * LARGEST_RECORD:
             raise too_large(name, line)
-        held = held[cut:] + block.data
     yield partial(read_pgn, name, held, line)
 
 

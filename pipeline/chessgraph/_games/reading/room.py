@@ -21,7 +21,7 @@ _DOUBT = 1.25
 _SAMPLE = 2000
 
 
-def free_memory() -> int:
+def available_memory() -> int:
     """The bytes that this process can still take, in a container too."""
     free = int(psutil.virtual_memory().available)
     with suppress(OSError, ValueError):
@@ -35,7 +35,7 @@ class Room:
 
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
-        self._memory = free_memory()
+        self._memory = available_memory()
         self._games = self._needed = 0.0
         self._before = (0.0, 0.0)
 

@@ -14,7 +14,7 @@ from chessgraph._games.reading.formats import PARQUET, is_workbook, open_text
 from chessgraph._games.reading.formulas import unguard
 from chessgraph._games.reading.frames import parquet_rows
 from chessgraph._games.reading.sources import PathLike, Source, find_files, open_sources
-from chessgraph._games.reading.text import Block
+from chessgraph._games.reading.text import lines
 from chessgraph._games.reading.values import tidy_text, whole_number
 from chessgraph._games.reading.workbooks import sheets
 
@@ -70,14 +70,14 @@ def _typed_rows(source: Source) -> list[Row] | None:
     return None
 
 
-def _name_rows(name: str, first: Block, text: Iterator[Block]) -> Iterator[Row]:
+def _name_rows(name: str, first: bytes, text: Iterator[bytes]) -> Iterator[Row]:
     """A comma parts cells only under a header, or after quotes: it may be part of a name."""
     separator, head = next(iter(delimited.heads(first).items()))
     header = _name_column(head)
     if separator != "," or (header and len(head[header[0] - 1][1]) > 1):
         yield from delimited.split_rows(name, text, separator)
         return
-    for line, row in enumerate(delimited.lines(text), 1):
+    for line, row in enumerate(lines(text), 1):
         row = row.strip()
         yield line, next(csv.reader([row])) if row.startswith('"') else [row.rstrip(", ")]
 

@@ -109,16 +109,19 @@ def _is_header(cells: list[str], layout: Layout) -> bool:
     return {"white", "black"} <= match_header(cells, {}).positions.keys()
 
 
+def _fault(cells: list[str], layout: Layout) -> str | None:
+    """Cells past the header's end come of a separator in a name or in `0,5`, and shift the rest."""
+    at = layout.positions.get("result", len(cells))
+    if not _filled(cells[layout.width :]) and cells[at : at + 2] != ["0", "5"]:
+        return None
+    return (
+        f"{len(cells)} cells where {layout.width} are expected; "
+        "put quotes around a cell that holds the separator"
+    )
+
+
 def _from_rows(rows: list[Row], layout: Layout) -> Raw:
-    width = layout.width
-    # Cells past the header's end come of a separator in a name or a number, which shifts the rest.
-    faults = [
-        f"{len(cells)} cells where {width} are expected; put quotes around a cell that holds "
-        "the separator"
-        if len(cells) > width and "".join(cells[width:]).strip()
-        else None
-        for _, cells in rows
-    ]
+    faults = [_fault(cells, layout) if len(cells) > layout.width else None for _, cells in rows]
     fields = {
         name: arrays.texts([cells[at] if at < len(cells) else "" for _, cells in rows])
         for name, at in layout.positions.items()

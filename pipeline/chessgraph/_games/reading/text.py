@@ -2,8 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -23,15 +22,8 @@ _NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}")
 _WINDOWS_1252 = "".join(bytes([i]).decode("cp1252", "ignore") or chr(i) for i in range(256))
 
 
-class Block(NamedTuple):
-    """Whole lines of UTF-8, and the number of the first."""
-
-    data: bytes
-    line: int
-
-
-def blocks(source: Source) -> Iterator[Block]:
-    """The source's text. Each line is UTF-8 if it can be, and Windows-1252 otherwise."""
+def blocks(source: Source) -> Iterator[bytes]:
+    """The text as whole lines of UTF-8. A line that is not UTF-8 is taken for Windows-1252."""
     line, warned = 1, False
     for data in _whole_lines(_narrow(source)):
         if b"\r" in data:
@@ -47,8 +39,13 @@ def blocks(source: Source) -> Iterator[Block]:
                         f"{source.name} is not UTF-8 and does not look like Windows-1252, as which "
                         "it is read. If its names come out garbled, save it as UTF-8."
                     )
-        yield Block(data, line)
+        yield data
         line += count_lines(data)
+
+
+def lines(text: Iterable[bytes]) -> Iterator[str]:
+    for block in text:
+        yield from block.decode().removesuffix("\n").split("\n")
 
 
 def count_lines(data: bytes | memoryview) -> int:

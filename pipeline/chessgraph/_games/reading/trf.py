@@ -14,7 +14,7 @@ from chessgraph._games.reading import arrays
 from chessgraph._games.reading.batches import BATCH_ROWS, Job, Raw
 from chessgraph._games.reading.dates import parse_date
 from chessgraph._games.reading.day_order import DayOrder
-from chessgraph._games.reading.text import Block
+from chessgraph._games.reading.text import lines
 
 PLAYER_LINE = re.compile(rb"^001 [ \d]{3}\d .{60}", re.MULTILINE)
 
@@ -50,7 +50,7 @@ class _Report:
         return self.heading.get(code, (0, ""))[1]
 
 
-def trf_jobs(name: str, blocks: Iterator[Block], day_first: bool | None) -> Iterator[Job]:
+def trf_jobs(name: str, blocks: Iterator[bytes], day_first: bool | None) -> Iterator[Job]:
     """One record for each pairing and each bye."""
     for report in _reports(blocks):
         records = _records(report, _event_date(name, report, day_first))
@@ -58,19 +58,18 @@ def trf_jobs(name: str, blocks: Iterator[Block], day_first: bool | None) -> Iter
             yield partial(_raw, batch)
 
 
-def _reports(blocks: Iterator[Block]) -> Iterator[_Report]:
+def _reports(blocks: Iterator[bytes]) -> Iterator[_Report]:
     report = _Report()
-    for block in blocks:
-        for line, text in enumerate(block.data.decode().split("\n"), block.line):
-            code, rank = text[:3], text[4:8].strip()
-            is_player = code == "001" and rank.isdecimal()
-            if report.players and (code == "012" or (is_player and int(rank) in report.players)):
-                yield report
-                report = _Report()
-            if is_player:
-                report.players[int(rank)] = _player(line, text[:_LONGEST_LINE])
-            elif code in ("012", "022", "042", "052", "122", "132"):
-                report.heading[code] = (line, text[:_LONGEST_LINE])
+    for line, text in enumerate(lines(blocks), 1):
+        code, rank = text[:3], text[4:8].strip()
+        is_player = code == "001" and rank.isdecimal()
+        if report.players and (code == "012" or (is_player and int(rank) in report.players)):
+            yield report
+            report = _Report()
+        if is_player:
+            report.players[int(rank)] = _player(line, text[:_LONGEST_LINE])
+        elif code in ("012", "022", "042", "052", "122", "132"):
+            report.heading[code] = (line, text[:_LONGEST_LINE])
     yield report
 
 
