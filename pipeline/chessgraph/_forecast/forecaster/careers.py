@@ -6,16 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from chessgraph._forecast.periods import moments
 from chessgraph._games.league import Floats, Ints, League
 
 _PERIODS = 24
-
-
-def moments(league: League) -> Floats:
-    """The middle of each game's date. An undated game counts as the oldest."""
-    middle = (league.start + league.end) / 2
-    dated = ~np.isnan(middle)
-    return np.where(dated, middle, middle[dated].min() if dated.any() else 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +62,11 @@ class Careers:
         total = np.cumsum(self.games)
         before = (total - self.games)[np.searchsorted(self.player, self.player)]
         return np.log1p(total - before)
+
+    @cached_property
+    def tenth_latest(self) -> float:
+        """The moment that a tenth of the games came after."""
+        return float(np.quantile(self.moment[self.white], 0.9))
 
     def sum_by_spell(self, as_white: Floats, as_black: Floats) -> Floats:
         """Add up one number a game for each side, by spell."""

@@ -24,7 +24,7 @@ from chessgraph._forecast.training import Training, Window
 from chessgraph._games.league import League
 from chessgraph._progress import task
 
-_FEWEST_GAMES = 40
+_FEWEST_GAMES = 200
 """Fewer games than this are not backtested: they get the default priors and no layer."""
 
 _ENOUGH_TO_TUNE = 20_000

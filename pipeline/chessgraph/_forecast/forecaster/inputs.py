@@ -15,11 +15,11 @@ Columns = dict[str, Floats]
 
 CAUSES = {
     "colour": ("edge",),
-    "rating": ("strength", "doubt", "stranger", "high_level", "gulf"),
+    "rating": ("strength", "doubt", "stranger", "high_level", "gulf", "fading"),
     "form": ("form",),
-    "experience": ("new", "experience", "activity", "seniority", "absence"),
+    "experience": ("new", "experience", "activity", "seniority", "absence", "ageing", "maturing"),
     "opponents": ("opposition", "fairness", "goodness", "ferreira", "pagerank"),
-    "tags": ("tag", "tag_gap", "tag_change", "tagged", "old_tag"),
+    "tags": ("tag", "tag_gap", "tag_change", "tagged", "old_tag", "tags_alone", "late_tag"),
     "schedule": ("field", "doubtful_field", "rounds"),
 }
 """The inputs of the lead, by the word that a forecast is explained in."""
@@ -33,8 +33,8 @@ _COMPARED = (
 )
 _SUMMED = ("level", "experience", "activity", "seniority", "absence", "fairness", "opposition")
 
-LONGEST_ABSENCE = 36.0
-"""The months after a player's last games beyond which the doubt grows no more."""
+_TAG_ERROR = 50.0
+"""How many Elo points a fresh tag is taken to be off, until the layer learns better."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +56,24 @@ def without_tags(games: League) -> League:
     return replace(games, white_elo=missing, black_elo=missing)
 
 
-def variance_now(traits: Traits) -> Floats:
-    """The variance of each player's strength, with the drift since the player's last games."""
-    absence = np.minimum(-np.nan_to_num(traits.players["last"]), LONGEST_ABSENCE)
-    return np.asarray(traits.players["variance"] + traits.drift**2 * absence)
+def _ahead(traits: Traits, pairings: League) -> Floats:
+    """The months from the last known games to each pairing; 0 if it has no later date."""
+    return np.fmax((pairings.start + pairings.end) / 2 - traits.now, 0)
+
+
+def _variance(traits: Traits, pairings: League) -> Floats:
+    """The variance of each side's strength, with its drift from its last games to the pairing."""
+    sides = np.stack([pairings.white, pairings.black])
+    months = np.nan_to_num(_ahead(traits, pairings) - traits.players["last"][sides])
+    return np.asarray(traits.players["variance"][sides] + traits.drift**2 * months)
 
 
 def core_inputs(traits: Traits, pairings: League) -> Inputs:
     """The `GIVEN` inputs but `closeness`, which follows from the lead."""
     sides = np.stack([pairings.white, pairings.black])
-    variance = variance_now(traits)[sides]
+    variance = _variance(traits, pairings)
     surprise = _tag_surprise(traits, pairings)
-    noise = 1 / traits.trust
+    noise = (_TAG_ERROR / traits.points) ** 2
     # The tags behind a strength share their errors, so a fresh one gets at least half the say.
     gain = np.where(np.isnan(surprise), 0, (variance + noise) / (variance + 2 * noise))
     left = np.where(np.isnan(surprise), variance, 1 / (1 / variance + 1 / noise)).sum(axis=0)
@@ -92,6 +98,8 @@ def all_inputs(traits: Traits, pairings: League, *, schedule_known: bool) -> Inp
     given = strength + core.lead["tag"]
     surprise = _tag_surprise(traits, pairings)
     tagged = np.isfinite(surprise).astype(np.float64)
+    ahead = _ahead(traits, pairings)
+    far = ahead / (ahead + traits.horizon)
     lead = core.lead | {name: _less(of[name]) for name in _COMPARED}
     lead |= {
         "doubt": given * np.sqrt(core.variance),
@@ -99,15 +107,26 @@ def all_inputs(traits: Traits, pairings: League, *, schedule_known: bool) -> Inp
         "high_level": given * np.tanh(level),
         "gulf": given * np.tanh(np.abs(given) / 4),
         "new": _less(new),
+        "fading": strength * far,
+        "ageing": _less(of["seniority"]) * far,
+        "maturing": _less(of["experience"]) * far,
+        "tags_alone": np.nan_to_num(_less(surprise + of["strength"])),
+        "late_tag": core.lead["tag"] * far,
         "old_tag": _less(np.nan_to_num(of["tag"] - of["strength"])),
         "tag_gap": _less(np.nan_to_num(surprise)),
         "tag_change": _less(np.nan_to_num(surprise + of["strength"] - of["tag"])),
         "tagged": _less(tagged),
     }
+    usual = traits.usual_draws + 1 - core.draw["drawing"]
     draw = core.draw | {name: of[name].sum(axis=0) for name in _SUMMED}
     draw |= {
         "constant": np.ones(len(pairings)),
         "new": new.sum(axis=0),
+        "usual": usual,
+        "usual_later": usual * far,
+        "usual_new": usual * new.mean(axis=0),
+        "new_later": new.sum(axis=0) * far,
+        "later": far,
         "doubt": np.sqrt(core.variance),
         "keener": np.abs(_less(of["drawing"])),
         "tag_gap": np.nan_to_num(surprise).sum(axis=0),
@@ -144,7 +163,7 @@ def _schedule(traits: Traits, pairings: League) -> Columns:
     field = np.bincount(who.ravel(), (strength[::-1] - strength).ravel())[who] / (rounds + 2)
     return {
         "field": _less(field),
-        "doubtful_field": _less(field * np.sqrt(variance_now(traits)[sides])),
+        "doubtful_field": _less(field * np.sqrt(_variance(traits, pairings))),
         "rounds": _less(np.log(rounds)),
     }
 

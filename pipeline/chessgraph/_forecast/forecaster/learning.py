@@ -8,16 +8,16 @@ from chessgraph._forecast.forecaster.inputs import Columns, Inputs, with_lead
 from chessgraph._forecast.forecaster.layer import Corrections, Layer, parts, total
 from chessgraph._games.league import Floats, Mask
 
-_FREEDOMS = (0.01, 0.03, 0.1, 0.3)
+_FREEDOMS = (0.01, 0.03, 0.1)
 """The prior standard deviations to try for an input's effect on the log-odds."""
 
 _FOLDS = 3
-_FEWEST_GAMES = 30
+_FEWEST_GAMES = 200
 _LEAST_SIZE = 0.2
 """An input smaller than this is not magnified further by standardising."""
 
-_LEAST_GAIN = 0.5
-"""More freedom must lower the summed log loss of games left out by more than this."""
+_HURDLE = 1.5
+"""Corrections are kept if they help the games left out by more than this many standard errors."""
 
 
 def fit_layer(inputs: Inputs, score: Floats) -> Layer:
@@ -39,22 +39,20 @@ def _fit(columns: Columns, happened: Mask) -> Corrections:
     scaled = table / size
     fold = np.arange(len(happened)) * _FOLDS // len(happened)
 
-    def loss(odds: Floats) -> float:
-        return float(np.logaddexp(0, np.where(happened, -odds, odds)).sum())
-
-    def left_out(freedom: float) -> float:
+    def gains(freedom: float) -> Floats:
         odds = given.copy()
         for out in (fold == k for k in range(_FOLDS)):
             odds[out] += scaled[out] @ _regress(scaled[~out], given[~out], happened[~out], freedom)
-        return loss(odds)
+        sign = np.where(happened, -1, 1)
+        return np.asarray(np.logaddexp(0, sign * given) - np.logaddexp(0, sign * odds))
 
-    best, chosen = loss(given), 0.0
-    for freedom in _FREEDOMS:
-        if (found := left_out(freedom)) < best - _LEAST_GAIN:
-            best, chosen = found, freedom
-    if not chosen:
+    chosen, gain = max(
+        ((freedom, gains(freedom)) for freedom in _FREEDOMS), key=lambda x: x[1].sum()
+    )
+    luck = _HURDLE * gain.std() * np.sqrt(len(gain))
+    if gain.sum() <= luck:
         return {}
-    weights = _regress(scaled, given, happened, chosen) / size
+    weights = _regress(scaled, given, happened, chosen) / size * (1 - (luck / gain.sum()) ** 2)
     bounds = table.min(axis=0, initial=0), table.max(axis=0, initial=0)
     rows = np.column_stack([weights, *bounds]).tolist()
     return {name: tuple(row) for name, row in zip(names, rows, strict=True)}

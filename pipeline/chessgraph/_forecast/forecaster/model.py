@@ -16,7 +16,6 @@ from chessgraph._forecast.forecaster.inputs import (
     Inputs,
     all_inputs,
     has_tags,
-    variance_now,
 )
 from chessgraph._forecast.forecaster.layer import Layer, layer_name, total
 from chessgraph._forecast.forecaster.scale import NINETY, Anchoring, Scale, anchoring
@@ -24,6 +23,9 @@ from chessgraph._forecast.forecaster.strengths import Priors, fit_strengths
 from chessgraph._forecast.forecaster.traits import Traits, all_traits
 from chessgraph._forecast.outcomes import POINTS, from_chances
 from chessgraph._games.league import Floats, League
+
+_LONGEST_ABSENCE = 36.0
+"""The months after a player's last games beyond which a rating's interval grows no more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,9 @@ class Forecaster:
     @property
     def uncertainty(self) -> Floats:
         """Each player's standard deviation in units of `z`; the last entry is `NEWCOMER`'s."""
-        return np.sqrt(variance_now(self.traits) + self.traits.players["borrowed"])
+        players = self.traits.players
+        absence = np.minimum(-np.nan_to_num(players["last"]), _LONGEST_ABSENCE)
+        return np.sqrt(players["variance"] + players["borrowed"] + self.traits.drift**2 * absence)
 
     def history(
         self, league: League, ids: Sequence[str], anchors: Mapping[str, float] | None = None

@@ -13,12 +13,17 @@ from typing import Self
 import numpy as np
 
 from chessgraph._forecast.forecaster.careers import Careers
+from chessgraph._forecast.forecaster.mending import mend
 from chessgraph._forecast.forecaster.walks import Curvature, Prior, Walks
 from chessgraph._games.league import Floats, League
 
 _USUAL_EDGE = 0.15
 _USUAL_DRAWS = 0.25
-_IMAGINARY_GAMES = 8
+_IMAGINARY_GAMES = 20
+
+_TAG_LEEWAY = 0.2
+_TAG_STRETCH = (0.5, 1.5)
+"""The least and most that a point of the tags may be worth, in points of Elo's curve."""
 
 _SETTLED = 1e-5
 """A fit is done when a round lowers the loss by less than this for each game."""
@@ -30,8 +35,8 @@ _MOST_ROUNDS = 30
 class Priors:
     """The beliefs about both walks, in units of `z` and `t`. Tuning starts from the defaults."""
 
-    strength: Prior = Prior(spread=1.0, drift=0.04, pull=2.0, trust=8.0)  # noqa: RUF009
-    drawing: Prior = Prior(spread=0.3, drift=0.01, pull=2.0)  # noqa: RUF009
+    strength: Prior = Prior(spread=2.0, drift=0.04, pull=2.0, trust=12.0)  # noqa: RUF009
+    drawing: Prior = Prior(spread=0.4, drift=0.015, pull=4.0)  # noqa: RUF009
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +57,9 @@ class Design:
     @classmethod
     def of(cls, league: League) -> Self:
         careers = Careers.of(league)
-        drawn = np.sum(league.score == 0.5) + _USUAL_DRAWS * _IMAGINARY_GAMES
-        draws = float(drawn / (len(league) + _IMAGINARY_GAMES))
-        # Between equals, the expected score rises by (1 - draws) / 2 for a unit of z, and by
-        # ln(10) / 1600 for a point of Elo.
-        points = (1 - draws) / 2 * 1600 / math.log(10)
         both = np.stack([league.white_elo, league.black_elo])
+        draws = _draw_rate(league.score, _USUAL_DRAWS)
+        points = _points(league, draws)
         tagged = careers.sum_by_spell(*np.isfinite(both).astype(np.float64))
         tags = careers.sum_by_spell(*np.nan_to_num(both)) / np.where(tagged > 0, tagged, np.nan)
         mean_tag = float(np.nanmean(both)) if tagged.any() else math.nan
@@ -129,6 +131,23 @@ def fit_strengths(league: League, priors: Priors | None = None) -> Strengths:
     """One fit of the strengths and the tendencies to draw, with no tuning."""
     design, priors = Design.of(league), priors or Priors()
     return Strengths(design, priors, design.strength.start, design.drawing.start).refit(priors)
+
+
+def _draw_rate(score: Floats, guess: float) -> float:
+    return float(np.sum(score == 0.5) + guess * _IMAGINARY_GAMES) / (len(score) + _IMAGINARY_GAMES)
+
+
+def _points(league: League, draws: float) -> float:
+    """The Elo points in a unit of `z`: by Elo's curve, and then as the games with tags show."""
+    gap = league.white_elo - league.black_elo
+    score, gap = league.score[np.isfinite(gap)], gap[np.isfinite(gap)]
+    draws = _draw_rate(score, draws)
+    # Between equals, the expected score rises by (1 - draws) / 2 for a unit of z, and by
+    # ln(10) / 1600 for a point of Elo.
+    points = (1 - draws) / 2 * 1600 / math.log(10)
+    odds, won = 2 * gap[score != 0.5] / points, score[score != 0.5] == 1
+    stretch = 1 + mend(odds, won, [odds, np.ones(len(odds))], _TAG_LEEWAY)[0][0]
+    return points / float(np.clip(stretch, *_TAG_STRETCH))
 
 
 def _chances(z: Floats, t: Floats) -> tuple[Floats, Floats, Floats]:

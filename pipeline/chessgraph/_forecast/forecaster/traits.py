@@ -1,16 +1,20 @@
 """What is known of each player after the last game: all that a forecast needs."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from chessgraph._forecast.forecaster.careers import Careers
 from chessgraph._forecast.forecaster.strengths import Strengths
+from chessgraph._forecast.outcomes import base_rates
 from chessgraph._games.league import Floats
 
 _FORM_SPEED = 4.0
 _FEWEST_DEBUTS = 20
+_ONE_DAY = 1 / 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,37 +25,40 @@ class Traits:
         edge: White's edge, in units of `z`.
         draws: The constant in `t`.
         drift: The standard deviation of a month's change of strength.
-        trust: The precision of a rating tag.
         points: The Elo points in a unit of `z`.
         zero_tag: The tag that a strength of 0 stands for; NaN if no game has a tag.
+        usual_draws: The log-odds of a draw in the latest tenth of the games.
         now: The moment of the last games.
+        horizon: The months that the latest tenth of the games took.
     """
 
     players: dict[str, Floats]
     edge: float
     draws: float
     drift: float
-    trust: float
     points: float
     zero_tag: float
+    usual_draws: float
     now: float
+    horizon: float
 
 
 def core_traits(fit: Strengths, variance: Floats) -> Traits:
     """The traits that one fit gives, with the `variance` of each spell's strength.
 
-    A player without games is taken for one of the latest quarter to make their debut.
+    A player without games is taken for one of those who made their debut lately.
     """
     design, prior = fit.design, fit.priors.strength
     careers = design.careers
     strength, drawing = design.strength.values(fit.strength), design.drawing.values(fit.drawing)
-    debuts = careers.first[np.argsort(careers.moment[careers.first], kind="stable")]
-    debuts = debuts[careers.moment[debuts] >= careers.moment[debuts[-_latest(len(debuts))]]]
+    fresh = _fresh_games(careers)
+    mean = partial(np.average, weights=fresh)
     now = float(careers.moment.max())
+    late = careers.moment[careers.white] >= careers.tenth_latest
     players = {
-        "strength": careers.latest(strength, strength[debuts].mean()),
-        "variance": careers.latest(variance, strength[debuts].var() + variance[debuts].mean()),
-        "drawing": careers.latest(drawing, drawing[debuts].mean()),
+        "strength": careers.latest(strength, mean(strength)),
+        "variance": careers.latest(variance, mean((strength - mean(strength)) ** 2 + variance)),
+        "drawing": careers.latest(drawing, mean(drawing)),
         "games": careers.sum_by_player(careers.games),
         "last": careers.latest(careers.moment - now, np.nan),
     }
@@ -60,10 +67,11 @@ def core_traits(fit: Strengths, variance: Floats) -> Traits:
         edge=float(fit.strength[-3]),
         draws=float(fit.drawing[-3]),
         drift=prior.drift,
-        trust=prior.trust,
         points=design.points,
         zero_tag=design.mean_tag + design.points * float(fit.strength[-1]),
+        usual_draws=float(logit(base_rates(careers.league.score[late])[1])),
         now=now,
+        horizon=max(now - careers.tenth_latest, _ONE_DAY),
     )
 
 
@@ -112,5 +120,8 @@ def all_traits(fit: Strengths, features: pd.DataFrame) -> Traits:
     return replace(core, players=core.players | added)
 
 
-def _latest(debuts: int) -> int:
-    return min(debuts, max(_FEWEST_DEBUTS, debuts // 4))
+def _fresh_games(careers: Careers) -> Floats:
+    """The games of each spell, if its player is among the latest to make a debut; else 0."""
+    debuts = careers.moment[careers.first]
+    since = min(careers.tenth_latest, np.sort(debuts)[-_FEWEST_DEBUTS:][0])
+    return careers.games * np.isin(careers.player, careers.player[careers.first[debuts >= since]])

@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-from chessgraph._forecast.forecaster.inputs import core_inputs, without_tags
-from chessgraph._forecast.forecaster.layer import Layer
+import numpy as np
+
+from chessgraph._forecast.forecaster.inputs import core_inputs, with_lead, without_tags
+from chessgraph._forecast.forecaster.layer import parts, total
+from chessgraph._forecast.forecaster.mending import mend
 from chessgraph._forecast.forecaster.strengths import Priors, Strengths
 from chessgraph._forecast.forecaster.traits import core_traits
-from chessgraph._forecast.metrics import log_losses
 from chessgraph._games.league import League
 from chessgraph._progress import Advance, ignore
 
@@ -23,6 +25,7 @@ _LEEWAY = math.log(2.5)
 """The standard deviation of a setting's logarithm about its default: few games move it little."""
 
 _LEAST_GAIN = 0.2
+_MENDING = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +43,23 @@ class Backtest:
         )
 
     def loss(self) -> float:
-        """The summed log loss of the strengths alone, on the games of known players."""
+        """The summed log loss on the games of known players, less what a layer would mend.
+
+        Otherwise the priors would be bent to make up for ageing, or for a rising rate of draws.
+        """
         traits = core_traits(self.fit, self.fit.curvature().own_variance)
-        played = traits.players["games"] > 0
-        games = without_tags(
-            self.unseen.take(played[self.unseen.white] & played[self.unseen.black])
+        known, unseen = traits.players["games"], self.unseen
+        games = without_tags(unseen.take((known[unseen.white] > 0) & (known[unseen.black] > 0)))
+        inputs = core_inputs(traits, games)
+        lead, decisive = total(inputs.lead), games.score != 0.5
+        draw = with_lead(inputs.draw, lead)
+        experience = np.log(known[games.white] / known[games.black])
+        won, by_lead = games.score[decisive] == 1, [lead[decisive], experience[decisive]]
+        by_draw = [np.ones(len(games)), draw["closeness"]]
+        return (
+            mend(lead[decisive], won, by_lead, _MENDING)[1]
+            + mend(total(parts(draw, {})), ~decisive, by_draw, _MENDING)[1]
         )
-        return float(log_losses(games.score, Layer().chances(core_inputs(traits, games))).sum())
 
 
 def tune(backtests: list[Backtest], advance: Advance = ignore) -> list[Backtest]:
