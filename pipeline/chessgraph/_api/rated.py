@@ -10,9 +10,10 @@ import pandas as pd
 
 from chessgraph._api.recipe import Recipe
 from chessgraph._errors import InputError
+from chessgraph._features.communities import find_communities
 from chessgraph._features.features import NAMES, Features, compute
 from chessgraph._features.in_neo4j import compute_in_neo4j
-from chessgraph._features.pools import find_components, number_pools
+from chessgraph._features.pools import find_components, number_groups
 from chessgraph._games.league import League
 from chessgraph._graph import read
 from chessgraph._graph.store import Store
@@ -80,7 +81,7 @@ class Rated:
             league = self.league
             with task("Computing features"):
                 features = compute(league, settings)
-            features.table["pool"] = number_pools(find_components(league))
+            features.table["pool"] = number_groups(find_components(league))
         else:
             until = self.recipe.last_moment(self.store)
             features = compute_in_neo4j(self.store, settings, until, self._start())
@@ -119,9 +120,9 @@ class Rated:
 
     def _write(self, table: pd.DataFrame, model: "Forecaster | None") -> None:
         if model is not None:
-            table = table.join(self.ratings(model))
+            table = table.join(self.ratings(model)).assign(community=find_communities(self.store))
         values: dict[Any, Any] = table.astype(object).where(table.notna(), None).to_dict("index")
-        blank = dict.fromkeys([*FEATURES, *RATINGS])
+        blank = dict.fromkeys([*FEATURES, *RATINGS, "community"])
         revision = self.store.header["revision"]
         with task("Storing"), self.store.write() as transaction:
             transaction.run("features/store", values=values, blank=blank)

@@ -18,13 +18,17 @@ import pandas as pd
 from chessgraph._features import fairness, pagerank, strength
 from chessgraph._features.features import Features
 from chessgraph._features.iteration import not_converged
-from chessgraph._features.pools import number_pools
+from chessgraph._features.pools import number_groups
 from chessgraph._features.settings import Settings
 from chessgraph._games.league import Floats, Ints
 from chessgraph._games.timeline import describe_end
+from chessgraph._graph import read
 from chessgraph._graph.database import Transaction
 from chessgraph._graph.store import Store
 from chessgraph._progress import task
+
+_GDS_MARGIN = 100
+"""GDS drops each change under its tolerance, and a hub misses the sum of them all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +69,13 @@ class Loops:
 @contextmanager
 def working_nodes(store: Store, settings: Settings, until: float = math.inf) -> Iterator[Loops]:
     """Prepare the loops over the games that were over by the moment `until`."""
-    players = pd.Index(store.read("read/player_nodes")[0]["ids"], dtype="str").sort_values()
+    position = read.positions(store)
+    players = pd.Index(list(position), dtype="str")
     with store.scratch() as transaction:
         with task("Gathering opponents"):
             gathered = transaction.one(
                 "features/gather",
-                position={player: place for place, player in enumerate(players.tolist())},
+                position=position,
                 eps=float(settings.eps),
                 **_last_in_view(until),
             )
@@ -102,7 +107,7 @@ def compute_in_neo4j(
                 table[name], ran = algorithms.pagerank(
                     "features/project_wins",
                     damping=float(settings.damping),
-                    tolerance=settings.tolerance,
+                    tolerance=settings.tolerance / _GDS_MARGIN,
                     max_rounds=int(settings.max_rounds),
                     tau=tau,
                     level=pagerank.LEVEL,
@@ -113,7 +118,7 @@ def compute_in_neo4j(
                 advance()
             components = algorithms.components("features/project_meetings")
     table = table.iloc[loops.active].set_axis(loops.players[loops.active])
-    return Features(table.assign(pool=number_pools(components[loops.active].to_numpy())), rounds)
+    return Features(table.assign(pool=number_groups(components[loops.active].to_numpy())), rounds)
 
 
 def _last_in_view(until: float) -> dict[str, Any]:

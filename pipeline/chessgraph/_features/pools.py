@@ -16,7 +16,7 @@ def find_components(league: League) -> Ints:
     return np.asarray(connected_components(met, directed=False)[1], dtype=np.int64)
 
 
-def number_pools(labels: Ints) -> Ints:
+def number_groups(labels: Ints) -> Ints:
     """Number the groups from 1: the largest first, and equal ones by their first player."""
     codes = pd.factorize(labels)[0]
     return np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes] + 1

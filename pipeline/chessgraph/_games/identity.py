@@ -128,7 +128,7 @@ class Roster:
         for fide_id, spellings in names.items():
             sure = [name for name in spellings.values() if len(claimants[name_key(name)]) == 1]
             identity = self._by_fide.get(fide_id) or self._adopt(fide_id, sure)
-            identity = identity or self.add(next(iter(spellings.values())), fide_id)
+            identity = identity or self.add(max(spellings.values(), key=len), fide_id)
             self.learn_fide_id(identity, fide_id)
             for number, name in spellings.items():
                 found[number] = identity

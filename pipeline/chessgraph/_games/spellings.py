@@ -65,7 +65,7 @@ class Spelling:
     @property
     def fullness(self) -> int:
         """How much of the given name is there, up to the length from which it counts as whole."""
-        return min(len("".join(self.rest[self.fixed : self.fixed + 1])), _SHORT)
+        return min(len("".join(self.rest[self.fixed : self.fixed + 1])), _SHORT + 1)
 
 
 def parse(name: str) -> Spelling | None:
@@ -114,7 +114,7 @@ def _compare(short: str, long: str, *, may_shorten: bool) -> Likeness:
         return Likeness.SAME
     if len(short) <= _SHORT and may_shorten and long.startswith(short):
         return Likeness.SHORTENED
-    if sound(short) == sound(long):
+    if len(short) > 1 and sound(short) == sound(long):
         return Likeness.SHORTENED if may_shorten else Likeness.SIMILAR
     close = len(short) > _SHORT and fuzz.ratio(sound(short), sound(long)) >= 80
     return Likeness.SIMILAR if close else Likeness.NONE

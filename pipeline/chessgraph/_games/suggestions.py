@@ -60,7 +60,7 @@ def suggest(league: League, people: pd.DataFrame) -> pd.DataFrame:
     near = _near_surnames({sound(one.spelling.surname) for one in careers})
     groups: defaultdict[str, list[list[_Career]]] = defaultdict(list)
     joined = []
-    for one in sorted(careers, key=lambda one: (-one.spelling.fullness, -one.games)):
+    for one in sorted(careers, key=_precedence):
         surname = sound(one.spelling.surname)
         fit = _only_fit(one, (group for other in near[surname] for group in groups[other]))
         if fit is None:
@@ -75,6 +75,11 @@ def suggest(league: League, people: pd.DataFrame) -> pd.DataFrame:
         for one, to, evidence in joined
     ]
     return pd.DataFrame(rows, columns=["alias", "name", "alias_id", "id", "evidence"], dtype="str")
+
+
+def _precedence(one: _Career) -> tuple[int, int]:
+    """Which spelling names a group: a full one, much used, and by preference with its comma."""
+    return -one.spelling.fullness, -one.games * (8 if one.spelling.certain else 1)
 
 
 def _careers(league: League, people: pd.DataFrame) -> list[_Career]:

@@ -46,6 +46,12 @@ class Algorithms:
             found = self._gds.wcc.stream(graph, log_progress=False)
         return found.set_index("nodeId")["componentId"]
 
+    def communities(self, query: str, **parameters: Any) -> pd.Series:
+        """On one thread, where the seed makes the result repeat."""
+        with self._projection(query, parameters) as graph:
+            found = self._gds.leiden.stream(graph, random_seed=0, concurrency=1, log_progress=False)
+        return found.set_index("nodeId")["communityId"]
+
     @contextmanager
     def _projection(self, query: str, parameters: dict[str, Any]) -> Iterator[Any]:
         self._drop()

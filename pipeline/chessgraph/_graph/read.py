@@ -54,6 +54,12 @@ def roster(store: Store) -> Roster:
     return Roster(Identity(*row) for row in rows)
 
 
+def positions(store: Store) -> dict[str, int]:
+    """Number the players who have games, in the order of their ids."""
+    ids = sorted(store.read("read/player_nodes")[0]["ids"])
+    return {player: place for place, player in enumerate(ids)}
+
+
 def players(store: Store, properties: Sequence[str]) -> pd.DataFrame:
     """Some properties of the players who have games, indexed and sorted by id."""
     columns = ["id", *properties]

@@ -11,7 +11,7 @@ from chessgraph._graph.database import Database, Row, Transaction
 from chessgraph._graph.schema import FORMAT
 from chessgraph._progress import log
 
-_PATIENCE_SECONDS = 2.0
+_PATIENCE_SECONDS = 4.0
 
 _T = TypeVar("_T")
 
