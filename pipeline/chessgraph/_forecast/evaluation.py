@@ -43,7 +43,7 @@ def evaluate(
     By default every model that applies is scored, on about the last tenth of the games. `tune`
     first fits the settings to the training games. `rolling` divides the scored games into so many
     windows, each forecast afresh from all games before it; by default each is about a tenth, and
-    together they are at most half. `schedule_known` lets `forecaster` take a window's pairings as
+    more than five share a half. `schedule_known` lets `forecaster` take a window's pairings as
     evidence. Raises `TooLittleHistoryError` if the games cannot be split.
     """
     _check_request(protocol, (train_until, test_until) != (None, None), rolling)

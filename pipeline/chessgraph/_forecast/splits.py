@@ -47,7 +47,7 @@ def choose_splits(
 ) -> list[Split]:
     """The consecutive windows that a user asked for, with about equal numbers of games.
 
-    Without `train_until`, each scores about a tenth of the games, and all together at most half.
+    Without `train_until`, each scores about a tenth of the games; more than five share a half.
     """
     whole = _whole_split(league, train_until, test_until, windows)
     cuts = [whole.cut]
