@@ -9,11 +9,12 @@ import psutil
 import pytest
 
 from chessgraph._errors import InputError, ServerError
+from chessgraph._memory import available_memory
 from chessgraph._server import processes
 from chessgraph._server.endpoint import Endpoint, named_endpoint
 from chessgraph._server.java import find_java
 from chessgraph._server.local import LocalServer
-from chessgraph._server.memory import GB, MB, available_memory, plan_memory
+from chessgraph._server.memory import GB, MB, plan_memory
 from chessgraph._server.state import State
 
 

@@ -8,12 +8,13 @@ from pathlib import Path
 import psutil
 
 from chessgraph._errors import InputError, ServerError
+from chessgraph._memory import available_memory
 from chessgraph._progress import log, task
 from chessgraph._server import dumps, processes, startup
 from chessgraph._server.config import free_ports, write_config
 from chessgraph._server.endpoint import Endpoint
 from chessgraph._server.files import exclusively, home_folder, replacing
-from chessgraph._server.memory import GB, MB, available_memory, plan_memory
+from chessgraph._server.memory import GB, MB, plan_memory
 from chessgraph._server.processes import Programs
 from chessgraph._server.state import State
 from chessgraph._server.store import DATABASE, Store
