@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import zipfile
 from contextlib import contextmanager
 
 import pandas as pd
@@ -112,6 +113,16 @@ def test_a_damaged_archive_in_a_folder_is_an_error(save, tmp_path):
 def test_what_is_no_games_file_says_so(save, content, name, message):
     with pytest.raises(InputError, match=f"{name} .*{message}"):
         read_games([save(TEXT), save(content, name)])
+
+
+def test_a_workbook_that_brings_its_library_down_is_an_error(read, capfd):
+    with zipfile.ZipFile(io.BytesIO(workbook({"Games": [["white"], [], [None, 1]]}))) as book:
+        members = {name: book.read(name) for name in book.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    members[sheet] = members[sheet].replace(b'r="B3"', b'r="XFD4000000000"')
+    with pytest.raises(InputError, match="cut off or damaged"):
+        read(zipped(members))
+    assert capfd.readouterr().err == ""
 
 
 def test_paths_that_lead_nowhere(tmp_path):

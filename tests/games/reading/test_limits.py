@@ -121,6 +121,11 @@ def test_the_largest_record_is_exact(read):
         read(frame.to_parquet())
 
 
+def test_endless_text_is_cut_short(read):
+    games = read(game("x" * 9000, Event="a" + "\u0301\u0323" * 300_000)).games
+    assert (len(games["white"][0]), len(games["event"][0])) == (500, 500)
+
+
 def test_a_sheet_with_a_cell_in_its_far_corner_is_refused(read):
     rows = [["white", "black", "score"], *[[]] * 100_000, [None] * 10_000 + ["stray"]]
     with pytest.raises(InputError, match="too large a workbook"):

@@ -89,6 +89,13 @@ def test_tags_without_moves_and_moves_without_tags_are_records(read):
     assert reasons(reading) == [(16, "unknown_player")]
 
 
+def test_a_file_that_stops_in_mid_game_is_told(read, caplog):
+    read(FIRST + SECOND.rstrip())
+    assert not caplog.text
+    assert len(read(FIRST + SECOND.removesuffix("5 0-1\n\n")).games) == 2
+    assert "ends in the middle of a game" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("written", "name"),
     [(r"O\"Oak \\ A", 'O"Oak \\ A'), ('Al "Ace" Oak', 'Al "Ace" Oak'), ("Oak\\", "Oak\\")],

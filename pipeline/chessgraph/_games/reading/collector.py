@@ -1,6 +1,7 @@
 """Gathers judged batches into a `Reading`."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -92,14 +93,19 @@ def to_table(
     columns: Mapping[str, Any], types: Mapping[str, str], length: int, constants: Mapping[str, Any]
 ) -> Any:
     """The first `length` rows of the columns in `types`; a constant fills its column."""
-    return pa.table(
-        {
-            name: pa.repeat(pa.scalar(constants[name], _TYPES[kind]), length)
-            if name in constants
-            else columns[name][:length]
-            for name, kind in types.items()
-        }
-    )
+
+    def column(name: str, kind: str) -> Any:
+        if name in constants or arrays.absent(columns[name]):
+            return _constant(constants.get(name), kind, 1 << length.bit_length())
+        return columns[name]
+
+    return pa.table({name: column(name, kind)[:length] for name, kind in types.items()})
+
+
+@lru_cache(maxsize=32)
+def _constant(value: object, kind: str, length: int) -> Any:
+    """Batches share these, for half of a file's columns are often empty."""
+    return pa.repeat(pa.scalar(value, _TYPES[kind]), length)
 
 
 def to_frame(tables: list[Any], types: Mapping[str, str]) -> pd.DataFrame:

@@ -8,11 +8,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _YEARS = range(1400, 2101)
-_ENGLISH = "january february march april may june july august september october november december"
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+)
 _MONTHS = {
     spelling: number
-    for number, name in enumerate(_ENGLISH.split(), 1)
+    for names in _MONTH_NAMES
+    for number, name in enumerate(names.split(), 1)
     for spelling in (name, name[:3], name[:4])
+    if spelling != "jui"
 }
 _UNKNOWN = re.compile(r"[?0\s./-]*|n/?a|nan|nat|none|null|unknown")
 _CLOCK = re.compile(
@@ -22,7 +29,7 @@ _CLOCK = re.compile(
 )
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:e\+?\d\d?)?", re.ASCII)
 _FILLER = re.compile(
-    r"(?<=\d)(?:st|nd|rd|th|t$)|\b(?:of|at|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)"
+    r"(?<=\d)(?:st|nd|rd|th|t$)|\b(?:of|at|de|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)"
     r"(?:day)?)\b|[年月日]"
 )
 _EPOCH = datetime.datetime(1970, 1, 1)

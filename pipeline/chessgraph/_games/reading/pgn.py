@@ -13,7 +13,8 @@ from chessgraph._games.reading import arrays, text
 from chessgraph._games.reading.arrays import Bytes, Texts
 from chessgraph._games.reading.batches import LARGEST_RECORD, Job, Raw, too_large
 from chessgraph._games.reading.moves import is_plain, tidy_line
-from chessgraph._games.reading.scanner import Record, scan
+from chessgraph._games.reading.scanner import Record, ends_in_mid_game, scan
+from chessgraph._progress import log
 
 _FIELDS = (
     *("result", "white", "black", "whiteFideId", "blackFideId", "whiteElo", "blackElo"),
@@ -38,6 +39,8 @@ def pgn_jobs(name: str, blocks: Iterator[bytes]) -> Iterator[Job]:
             held = held[cut:]
         elif len(held) > 2 * LARGEST_RECORD:
             raise too_large(name, line)
+    if ends_in_mid_game(held):
+        log.warning(f"{name} ends in the middle of a game. Check that it is not cut off.")
     yield partial(read_pgn, name, held, line)
 
 

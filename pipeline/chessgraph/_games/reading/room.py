@@ -1,12 +1,8 @@
 """Whether the games will fit, told as early as it can be."""
 
-from contextlib import suppress
-from pathlib import Path
-
-import psutil
-
 from chessgraph._errors import InputError
 from chessgraph._games.reading.options import ReadOptions
+from chessgraph._memory import available_memory
 
 FILTERS = (
     "--speed, --event, --exclude-event, --since, --until, --min-rating, --players FILE "
@@ -19,15 +15,6 @@ _BYTES_A_ROW = 400
 # The start of a file may be unlike the rest, so an estimate must be well over the limit.
 _DOUBT = 1.25
 _SAMPLE = 2000
-
-
-def available_memory() -> int:
-    """The bytes that this process can still take, in a container too."""
-    free = int(psutil.virtual_memory().available)
-    with suppress(OSError, ValueError):
-        limit = int(Path("/sys/fs/cgroup/memory.max").read_text())
-        free = min(free, limit - psutil.Process().memory_info().rss)
-    return free
 
 
 class Room:

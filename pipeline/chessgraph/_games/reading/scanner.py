@@ -55,6 +55,12 @@ def main_line(text: str) -> str:
     return b" ".join(first.main_line).decode()
 
 
+def ends_in_mid_game(data: bytes) -> bool:
+    """Whether the text stops with neither a closing token nor a line end."""
+    tail = data[-200:].rsplit(b"\n", 1)[-1].strip(b" \t\x00\x1a")
+    return bool(tail) and not tail.endswith((b"}", b"]")) and not _CLOSING.search(tail)
+
+
 class _Scanner:
     def __init__(self, data: bytes) -> None:
         self.data = data

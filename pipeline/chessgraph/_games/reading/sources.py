@@ -95,7 +95,7 @@ class Source:
             yield copy
 
 
-def damaged(name: str, error: BaseException) -> InputError:
+def damaged(name: str, error: object) -> InputError:
     return InputError(f"{name} is cut off or damaged ({error}). Download or save it again.")
 
 
@@ -150,7 +150,7 @@ def _unpack(source: Source, depth: int) -> Iterator[Source]:
 def _unzip(source: Source, depth: int) -> Iterator[Source]:
     with ExitStack() as stack:
         file = stack.enter_context(source.seekable())
-        with _zip_errors(source.name):
+        with zip_errors(source.name):
             archive = stack.enter_context(zipfile.ZipFile(file))
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             size = file.seek(0, os.SEEK_END)
@@ -165,17 +165,17 @@ def _unzip(source: Source, depth: int) -> Iterator[Source]:
             name = f"{source.name}/{_printable(member.filename)}"
             if member.flag_bits & 1:
                 raise InputError(f"{name} is locked with a password. Unpack it, and give that.")
-            with _zip_errors(name):
+            with zip_errors(name):
                 stream = archive.open(member)
             with stream:
                 yield from _unpack(Source(name, stream, outer=source), depth + 1)
 
 
 @contextmanager
-def _zip_errors(name: str) -> Iterator[None]:
+def zip_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except NotImplementedError as error:
+    except RuntimeError as error:  # An unknown method of packing, or a password.
         raise InputError(f"{name} cannot be unzipped here ({error}). Unpack it first.") from error
     except (*_DAMAGE, ValueError, OverflowError) as error:
         raise damaged(name, error) from error

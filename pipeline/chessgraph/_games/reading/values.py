@@ -11,6 +11,9 @@ from chessgraph._games.names import clean_name, name_key
 from chessgraph._games.reading import arrays
 from chessgraph._games.reading.arrays import Texts
 
+# Far more than any name or event has, and well within what the database can index.
+_LONGEST_TEXT = 500
+
 _UNTIDY = r"[^ -~]|^ | $|  "
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _SPREADSHEET_NUMBER = r"^\d{1,15}[.,]0+$|^\d([.,]\d{1,15})?[eE]\+\d\d?$"
@@ -33,15 +36,16 @@ _SHUFFLED = re.compile(r"(?!rnbqkbnr)([rnbqk]{8})/p{8}/8/8/8/8/P{8}/([RNBQK]{8})
 
 
 def tidy_text(text: str) -> str:
-    """Composed Unicode with single spaces and nothing invisible."""
-    return clean_name(_INVISIBLE.sub("", text))
+    """Composed Unicode with single spaces and nothing invisible, of a bounded length."""
+    shown = " ".join(_INVISIBLE.sub("", text).split())
+    return clean_name(clean_name(shown[: 4 * _LONGEST_TEXT])[:_LONGEST_TEXT])
 
 
 def tidy(column: Texts, blanks: tuple[str, ...] = ("", "?", "-")) -> Texts:
     """`tidy_text` of each value; `blanks` become missing."""
     if arrays.absent(column):
         return column
-    untidy = arrays.matches(column, _UNTIDY)
+    untidy = arrays.matches(column, _UNTIDY) | (arrays.lengths(column) > _LONGEST_TEXT)
     column = arrays.patched(column, untidy, tidy_text)
     return arrays.choose(arrays.among(column, blanks), None, column)
 

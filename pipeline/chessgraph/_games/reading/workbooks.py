@@ -1,16 +1,22 @@
 """The sheets of an Excel or OpenDocument workbook."""
 
+import json
+import os
 import re
+import subprocess
+import sys
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import groupby
 from typing import IO, Any
 
 from chessgraph._errors import InputError
+from chessgraph._games.reading import sheet_printer
 from chessgraph._games.reading.batches import NoGamesError
 from chessgraph._games.reading.delimited import Row
 from chessgraph._games.reading.frames import cell_text
-from chessgraph._games.reading.sources import Source, damaged
+from chessgraph._games.reading.sources import Source, damaged, zip_errors
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
@@ -22,30 +28,49 @@ _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]*\d*:?([A-Z]{1,3})(\d{1
 
 def sheets(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
     """Each sheet's name for messages, and its rows that are not empty."""
-    from python_calamine import CalamineWorkbook
-
-    with source.seekable() as file, _errors(source):
+    with source.seekable() as file:
         if source.workbook:
             _check_size(source.name, file)
-        book = CalamineWorkbook.from_filelike(file)
-    with book:
-        for title in book.sheet_names:
-            with _errors(source):
-                sheet = book.get_sheet_by_name(title)
-            name = source.name if len(book.sheet_names) == 1 else f"{source.name}/{title}"
-            yield name, _rows(source, sheet)
+        source.done = 1.0
+        empty = True
+        with closing(_printed_rows(source, file)) as printed:
+            for title, rows in groupby(printed, key=lambda row: row[0]):
+                empty = False
+                name = source.name if title is None else f"{source.name}/{title}"
+                yield name, ((line, [cell_text(cell) for cell in cells]) for _, line, cells in rows)
+        if empty:
+            yield source.name, iter(())
 
 
-def _rows(source: Source, sheet: Any) -> Iterator[Row]:
-    with _errors(source):
-        for line, values in enumerate(sheet.iter_rows() if sheet.start else (), 1):
-            cells = [cell_text(value) for value in values]
-            if "".join(cells).strip():
-                yield line, cells
+def _printed_rows(source: Source, file: IO[bytes]) -> Generator[Any]:
+    """If this process is killed, the other ends at its next row, for want of a reader."""
+    command = [sys.executable, "-P", sheet_printer.__file__]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    cause, begun = None, False
+    with subprocess.Popen(command, stdin=file, env=environment, **pipes) as printer:
+        try:
+            for row in (json.loads(line) for line in printer.stdout or () if line.endswith(b"\n")):
+                if isinstance(row, str):
+                    cause = row
+                elif any(str(cell).strip() for cell in row[2]):
+                    begun = True
+                    yield row
+            failed = printer.wait() != 0 or cause is not None
+        finally:
+            printer.kill()
+    cause = cause or "its cells cannot be read"
+    if failed and (begun or source.workbook):
+        raise damaged(source.name, cause)
+    if failed:  # Other programs' documents start as an old workbook does.
+        raise NoGamesError(
+            f"{source.name} is no workbook that can be read ({cause}). If it holds games, "
+            "save them as CSV, or as .xlsx without a password."
+        )
 
 
 def _check_size(name: str, file: IO[bytes]) -> None:
-    with zipfile.ZipFile(file) as archive:
+    with zip_errors(name), zipfile.ZipFile(file) as archive:
         too_large = sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED
         for member in archive.namelist():
             if member.startswith("xl/worksheets/") and not too_large:
@@ -56,7 +81,6 @@ def _check_size(name: str, file: IO[bytes]) -> None:
             f"{name} is too large a workbook: over {_LARGEST_UNPACKED // 10**9} GB unpacked, or "
             f"{_MOST_CELLS:,} cells up to a sheet's last. Save the games as CSV."
         )
-    file.seek(0)
 
 
 def _cells(head: bytes) -> int:
@@ -65,18 +89,3 @@ def _cells(head: bytes) -> int:
         return 0
     columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[1])))
     return int(columns * int(last[2]))
-
-
-@contextmanager
-def _errors(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
-        raise
-    except BaseException as error:  # The library's panics are not even an `Exception`.
-        if source.workbook:
-            raise damaged(source.name, error) from error
-        raise NoGamesError(
-            f"{source.name} is no workbook that can be read ({error}). If it holds games, "
-            "save them as CSV, or as .xlsx without a password."
-        ) from error
