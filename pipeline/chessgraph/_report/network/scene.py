@@ -1,0 +1,110 @@
+"""All that is decided about a picture before it is drawn, as a page or as an image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from chessgraph._games.league import League
+from chessgraph._report.network import marks
+from chessgraph._report.network.layout import lay_out
+from chessgraph._report.network.links import find_links, main_links
+from chessgraph._report.network.marks import FONT_PIXELS, MEASURES, Key
+from chessgraph._report.network.subset import Subset, choose
+
+MOST_LINKS = 60_000
+
+LABEL_HEIGHT = FONT_PIXELS + 3
+LINK_COLOUR, LEVEL_COLOUR = "#6b7686", "#d9b36c"
+READING = "An arrow points to the player who won more of their games. Wider means more games."
+
+_LEAST_DRAWN, _DRAWN_A_PLAYER = 300, 2.5
+_GAP = 5
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene:
+    """Attributes:
+    players: The largest dot first, or the named players. Beside their properties: `label`,
+        `named`, and `x`, `y` (upwards), `radius` and `colour`. Lengths are in pixels.
+    links: As `find_links` gives them, with a `width`, and whether it is `drawn` at first.
+    size: The measure that sets the radius; `colour` is the other's.
+    notes: What was left out, in sentences.
+    """
+
+    title: str
+    players: pd.DataFrame
+    links: pd.DataFrame
+    games: int
+    size: str
+    colour: str
+    size_keys: list[Key]
+    colour_keys: list[Key]
+    left_out: int
+    notes: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        players, drawn = len(self.players), int(self.links["drawn"].sum())
+        text = (
+            f"{players:,} player{'s' * (players != 1)}, "
+            f"{self.games:,} game{'s' * (self.games != 1)} among them."
+        )
+        if drawn < len(self.links):
+            text += f" Of {len(self.links):,} links, each player's main ones are drawn: {drawn:,}."
+        return text
+
+    @property
+    def legend(self) -> dict[str, list[Key]]:
+        return {
+            f"Size: {MEASURES[self.size][0]}": self.size_keys,
+            f"Colour: {MEASURES[self.colour][0]}": self.colour_keys,
+        }
+
+
+def compose(
+    league: League,
+    players: pd.DataFrame,
+    subset: Subset,
+    title: str,
+    size: str = "rating",
+    colour: str | None = None,
+) -> Scene:
+    """`players` holds the properties of `league.players`, by id. The colour is by default the
+    community, or the rating if the players chosen are all of one.
+    """
+    players = players.reindex(league.players.rename("id"))
+    choice = choose(league, players, subset)
+    shown = players.assign(number=np.arange(league.size)).iloc[choice.numbers].reset_index()
+    shown["named"] = shown["id"].isin(subset.named)
+    shown = shown.sort_values(
+        ["named", size, "id"], ascending=[False, False, True], ignore_index=True
+    )
+    links, notes = find_links(league, shown.pop("number").to_numpy()), choice.notes
+    games = int(links["games"].sum())
+    if len(links) > MOST_LINKS:
+        notes += (f"A picture holds {MOST_LINKS:,} links: of {len(links):,}, the main are kept.",)
+        links = links[main_links(links, len(shown), MOST_LINKS)].reset_index(drop=True)
+    most_drawn = max(_LEAST_DRAWN, int(_DRAWN_A_PLAYER * len(shown)))
+    links["drawn"] = main_links(links, len(shown), most_drawn)
+    links["width"] = 0.6 + 4.4 * np.sqrt(links["games"] / max(links["games"].max(), 40)) ** 1.4
+
+    colour = colour or ("community" if shown["community"].nunique() > 1 else "rating")
+    shown["label"] = marks.short_names(shown["name"])
+    shown["radius"], size_keys = marks.radii(shown[size], size)
+    shown["colour"], colour_keys = marks.colours(shown[colour], colour, shown["label"])
+    widths = np.maximum(shown["label"].map(marks.text_width), 2 * shown["radius"])
+    boxes = np.column_stack([widths + _GAP, 2 * shown["radius"] + LABEL_HEIGHT + 2])
+    shown[["x", "y"]] = lay_out(boxes, links, subset.seed)
+    return Scene(
+        title=marks.printable(title),
+        players=shown,
+        links=links,
+        games=games,
+        size=size,
+        colour=colour,
+        size_keys=size_keys,
+        colour_keys=colour_keys,
+        left_out=choice.left_out,
+        notes=notes,
+    )

@@ -1,0 +1,39 @@
+"""What a report is made from."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from chessgraph._forecast.result import Evaluation
+from chessgraph._games.league import League
+
+MOST_LISTED = 10_000
+"""The rows of the leaderboard."""
+
+MOST_HISTORIES = 300
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Findings:
+    """All that is known of a dataset.
+
+    Attributes:
+        until: The last month or day that was rated; None for all games.
+        loads: As `chessgraph.loads` gives them.
+        players: Those of `league` with their stored properties, by id, the best first.
+        anchored_to: What fixes the rating scale: `anchors`, `tags` or `mean`.
+        history: `id`, `moment`, `rating`, `low` and `high` of the best players.
+        evaluation: None if there is none; `not_evaluated` then says why.
+    """
+
+    dataset: str
+    title: str | None
+    simulated: bool
+    until: str | None
+    loads: pd.DataFrame
+    league: League
+    players: pd.DataFrame
+    anchored_to: str
+    history: pd.DataFrame
+    evaluation: Evaluation | None = None
+    not_evaluated: str | None = None

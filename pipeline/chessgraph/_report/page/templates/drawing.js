@@ -1,0 +1,195 @@
+"use strict";
+
+/** The scene on a Bokeh plot, with as many names as have room at the present zoom. */
+class Drawing {
+  constructor(stage, data, bokeh) {
+    const model = (name) => bokeh.get_model_by_name(name);
+    Object.assign(this, { stage, colours: data.colours, plot: model("plot"), chosen: null });
+    this.tables = { lines: model("lines"), heads: model("heads"), dots: model("dots") };
+    this.layer = stage.querySelector(".labels");
+    this.players = Drawing.rows(data.players);
+    const pen = document.createElement("canvas").getContext("2d");
+    pen.font = `100px ${getComputedStyle(stage).fontFamily}`;
+    this.players.forEach((player, number) => {
+      const tag = this.layer.appendChild(document.createElement("span"));
+      Object.assign(tag, { textContent: player.label, hidden: true });
+      const ems = pen.measureText(player.label).width / 100;
+      Object.assign(player, { number, tag, ems, links: new Map() });
+    });
+    this.links = Drawing.rows(data.links);
+    for (const link of this.links) {
+      [link.loser, link.winner] = [this.players[link.loser], this.players[link.winner]];
+      link.loser.links.set(link.winner, link);
+      link.winner.links.set(link.loser, link);
+    }
+    for (const range of [this.plot.x_range, this.plot.y_range]) {
+      range.change.connect(() => this.schedule());
+    }
+    new ResizeObserver(() => this.resize()).observe(stage);
+  }
+
+  static rows(columns) {
+    const names = Object.keys(columns);
+    return columns[names[0]].map((_, row) => Object.fromEntries(names.map((n) => [n, columns[n][row]])));
+  }
+
+  /** Pixels on the screen for each of the scene's. */
+  get scale() {
+    return this.width / (this.plot.x_range.end - this.plot.x_range.start);
+  }
+
+  /** On a tall screen the scene lies on its side. */
+  resize() {
+    const { clientWidth: width, clientHeight: height } = this.stage;
+    if (!width || !height) return;
+    const tall = height > 1.1 * width;
+    if (tall !== Boolean(this.tall)) {
+      for (const player of this.players) [player.x, player.y] = [player.y, player.x];
+    }
+    Object.assign(this, { width, height, tall, drawnAt: null });
+    this.fit(this.players);
+  }
+
+  fit(players) {
+    const [xs, ys] = [players.map((p) => p.x), players.map((p) => p.y)];
+    const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+    const scale = Math.min((this.width - 90) / (right - left), (this.height - 100) / (top - bottom), 1.3);
+    if (players === this.players) this.leastScale = scale / 2;
+    this.look((left + right) / 2, (bottom + top) / 2 - 16 / scale, scale);
+  }
+
+  zoom(factor) {
+    const middle = (range) => (range.start + range.end) / 2;
+    this.look(middle(this.plot.x_range), middle(this.plot.y_range), this.scale * factor);
+  }
+
+  look(x, y, scale) {
+    const [least, most] = [this.leastScale, 5];
+    scale = Math.min(Math.max(scale, least), most);
+    for (const [range, middle, pixels] of [[this.plot.x_range, x, this.width], [this.plot.y_range, y, this.height]]) {
+      const half = pixels / scale / 2;
+      range.setv({ start: middle - half, end: middle + half, min_interval: pixels / most, max_interval: pixels / least });
+    }
+    this.schedule();
+  }
+
+  /** Show only this player's links, all of them; or with null, everyone's main links. */
+  choose(player) {
+    Object.assign(this, { chosen: player, drawnAt: null });
+    this.schedule();
+  }
+
+  inFocus(player) {
+    return !this.chosen || player === this.chosen || this.chosen.links.has(player);
+  }
+
+  onScreen(player) {
+    const { scale, plot } = this;
+    return [(player.x - plot.x_range.start) * scale, (plot.y_range.end - player.y) * scale];
+  }
+
+  /** The player whose dot or name is at a point of the stage, or within `slack` of it. */
+  playerAt(x, y, slack) {
+    let [nearest, least] = [null, slack];
+    for (const player of this.players) {
+      const [px, py] = this.onScreen(player);
+      const onName = player.side && Math.abs(x - px) < player.half && Math.abs(y - py - player.drop) < this.font / 2;
+      const gap = onName ? 0 : Math.hypot(x - px, y - py) - player.r;
+      if (gap < least) [nearest, least] = [player, gap];
+    }
+    return nearest;
+  }
+
+  schedule() {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      if (!this.drawnAt || Math.abs(this.scale / this.drawnAt - 1) > 1e-6) this.redraw();
+      this.moveLabels();
+    });
+  }
+
+  redraw() {
+    const scale = (this.drawnAt = this.scale);
+    this.shrink = Math.min(scale ** 0.8, 1.2);
+    this.font = Math.min(Math.max(13 * scale, 11), 13);
+    for (const player of this.players) player.r = Math.max(player.radius * this.shrink, 1.5);
+    this.placeLabels(scale);
+    this.drawLinks(scale);
+    this.drawDots();
+    this.layer.style.fontSize = `${this.font}px`;
+    this.onRedraw?.();
+  }
+
+  /** In order of importance, each name goes below its dot, or above, or nowhere. */
+  placeLabels(scale) {
+    const placed = [];
+    const air = this.chosen || this.players.length <= 200 ? 0 : Math.max(0, 40 * (0.7 - scale));
+    for (const player of new Set([this.chosen ?? this.players[0], ...this.players])) {
+      const half = (player.half = (player.ems * this.font) / 2);
+      const [x, reach] = [player.x * scale, player.r + this.font * 0.6];
+      const free = (side) => {
+        const y = side * reach - player.y * scale;
+        const hit = (o) => Math.abs(o.y - y) < 1.15 * this.font + air && Math.abs(o.x - x) < o.half + half + 2 + air;
+        return !placed.some(hit) && placed.push({ x, y, half });
+      };
+      player.side = (this.inFocus(player) && [1, -1].find(free)) || 0;
+      player.drop = player.side * reach;
+    }
+  }
+
+  moveLabels() {
+    for (const player of this.players) {
+      const [x, y] = this.onScreen(player);
+      const shown = Boolean(player.side) && x > 0 && x < this.width && y > 0 && y < this.height;
+      if (player.tag.hidden === shown) player.tag.hidden = !shown;
+      if (!shown) continue;
+      const [left, top] = [x - player.half, y + player.drop - 0.55 * this.font];
+      player.tag.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px)`;
+      player.tag.classList.toggle("chosen", player === this.chosen);
+    }
+  }
+
+  drawLinks(scale) {
+    const lines = { x0: [], y0: [], x1: [], y1: [], colour: [], width: [], alpha: [] };
+    const heads = { x: [], y: [], size: [], angle: [] };
+    const weight = this.chosen ? Math.max(this.shrink, 0.9) : this.shrink;
+    for (const link of this.chosen ? this.chosen.links.values() : this.links) {
+      if (!this.chosen && !link.drawn) continue;
+      const { loser, winner } = link;
+      const angle = Math.atan2(winner.y - loser.y, winner.x - loser.x);
+      const [across, up] = [Math.cos(angle), Math.sin(angle)];
+      const level = link.wins === link.losses;
+      const head = level || weight < 0.45 ? 0 : (6 + 1.4 * link.width) * weight;
+      const back = (this.clearance(winner, across, up) + 0.6 * head) / scale;
+      const [x, y] = [winner.x - across * back, winner.y - up * back];
+      Drawing.append(lines, {
+        x0: loser.x, y0: loser.y, x1: x, y1: y, width: link.width * weight,
+        colour: this.colours[level ? "level" : "link"], alpha: this.chosen ? 0.7 : 0.4,
+      });
+      if (head) Drawing.append(heads, { x, y, size: head, angle: angle - Math.PI / 2 });
+    }
+    this.tables.lines.data = lines;
+    this.tables.heads.data = heads;
+  }
+
+  /** How far short of a dot's centre an arrow ends: at the rim, or at the name if that is in the way. */
+  clearance(player, across, up) {
+    const toward = up * player.side;
+    const leaves = Math.min(player.half / Math.abs(across), (player.r + 1.15 * this.font) / toward);
+    return (toward > 0 && leaves * toward > player.r + 3 ? leaves : player.r) + 1;
+  }
+
+  drawDots() {
+    const column = (value) => this.players.map(value);
+    const marked = (p) => p.named || p === this.chosen;
+    this.tables.dots.data = {
+      x: column((p) => p.x), y: column((p) => p.y), size: column((p) => 2 * p.r),
+      colour: column((p) => p.colour), alpha: column((p) => (this.inFocus(p) ? 1 : 0.12)),
+      rim: column((p) => (marked(p) ? "#1b1f24" : "white")), width: column((p) => (marked(p) ? 2.5 : 0.7)),
+    };
+  }
+
+  static append(columns, row) {
+    for (const name in row) columns[name].push(row[name]);
+  }
+}
