@@ -9,11 +9,22 @@ from ._api.exporting import export as export
 from ._api.loading import LoadResult as LoadResult
 from ._api.loading import load as load
 from ._api.loading import unload as unload
+from ._api.moves.modelling import MoveAnalysis as MoveAnalysis
+from ._api.moves.modelling import analyse_moves as analyse_moves
+from ._api.moves.modelling import compare_move_fits as compare_move_fits
+from ._api.moves.modelling import fit_moves as fit_moves
+from ._api.moves.rating import calibrate_moves as calibrate_moves
+from ._api.moves.rating import rate_moves as rate_moves
+from ._api.moves.rating import screen_moves as screen_moves
 from ._api.pipeline import RunResult as RunResult
 from ._api.pipeline import demo as demo
 from ._api.pipeline import run as run
 from ._api.predicting import predict as predict
 from ._api.predicting import predict_pairings as predict_pairings
+from ._api.profiles import HeadToHead as HeadToHead
+from ._api.profiles import Profile as Profile
+from ._api.profiles import player as player
+from ._api.profiles import versus as versus
 from ._api.ranking import top as top
 from ._api.rating import RateResult as RateResult
 from ._api.rating import rate as rate
@@ -23,6 +34,7 @@ from ._api.server import db_restore as db_restore
 from ._api.server import db_start as db_start
 from ._api.server import db_status as db_status
 from ._api.server import db_stop as db_stop
+from ._api.simulating import simulate as simulate
 from ._api.tables import games as games
 from ._api.tables import players as players
 from ._api.tables import stats as stats
@@ -34,3 +46,5 @@ from ._errors import TooLittleHistoryError as TooLittleHistoryError
 from ._features.settings import Settings as Settings
 from ._features.statistics import Statistics as Statistics
 from ._forecast.evaluation import Evaluation as Evaluation
+from ._moves.result import MoveFit as MoveFit
+from ._moves.settings import MoveSettings as MoveSettings

@@ -14,6 +14,9 @@ DEFAULT_OUT = "out"
 MEASURES = ("rating", "strength", "goodness", "fairness", "pagerank", "timedPagerank", "games")
 """What `top` can rank by."""
 
+FORMATS = ("round-robin", "double", "knock-out")
+"""What the field of a simulated tournament can play."""
+
 PathLike = str | os.PathLike[str]
 
 

@@ -78,7 +78,7 @@ def load(
     server, and so counts as if the dataset were empty.
     """
     requests = [] if aliases is None else read_aliases(_path_or_frame(aliases))
-    options = read_options(reading, None if dry_run else _room(dataset))
+    options = _read_options(reading, None if dry_run else _room(dataset))
     if isinstance(games, pd.DataFrame):
         records = games_from_frame(games, options)
     else:
@@ -108,7 +108,7 @@ def unload(load: int, *, dataset: str = DEFAULT_DATASET) -> int:
         return int(before - store.header["games"])
 
 
-def read_options(arguments: ReadArguments, capacity: int | None = None) -> ReadOptions:
+def _read_options(arguments: ReadArguments, capacity: int | None) -> ReadOptions:
     given: dict[str, Any] = dict(arguments)
     if isinstance(players := given.get("players"), str | os.PathLike):
         given["players"] = read_names(Path(players))

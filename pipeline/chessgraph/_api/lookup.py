@@ -43,6 +43,13 @@ def find_player(roster: Roster, text: str | int) -> Identity:
     raise InputError(f"No player is called {text!r}. The nearest are: {nearest}.")
 
 
+def find_opponents(roster: Roster, one: str, other: str) -> tuple[Identity, Identity]:
+    found = find_player(roster, one), find_player(roster, other)
+    if found[0] is found[1]:
+        raise InputError(f"Both sides are {found[0].name}. Name two players.")
+    return found
+
+
 def find_anchors(roster: Roster, anchors: Mapping[str, float]) -> dict[str, float]:
     return {find_player(roster, name).id: check_anchor(name, to) for name, to in anchors.items()}
 

@@ -142,7 +142,7 @@ def _write(result: RunResult, folder: Path) -> list[Path]:
     players, metrics, skips = (folder / n for n in ("features.csv", "metrics.json", "skipped.csv"))
     write_table(result.rate.players, players)
     write_table(result.load.skips, skips)
-    summary = {"simulated": result.simulated, "not_evaluated": result.not_evaluated}
+    summary: dict[str, Any] = {"simulated": result.simulated, "not_evaluated": result.not_evaluated}
     summary |= result.evaluation.to_dict() if result.evaluation else {"models": {}}
     write_text([json.dumps(summary, indent=2), "\n"], metrics)
     pictures = make_folder(folder / "figures")

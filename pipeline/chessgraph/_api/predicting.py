@@ -4,15 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from chessgraph._api.arguments import DEFAULT_DATASET, PathLike, ReadArguments, check_choice
-from chessgraph._api.loading import read_options
-from chessgraph._api.lookup import find_player
+from chessgraph._api.arguments import DEFAULT_DATASET, PathLike, check_choice
+from chessgraph._api.lookup import find_opponents
 from chessgraph._api.rated import Rated
-from chessgraph._errors import InputError
 from chessgraph._features.features import NAMES
 from chessgraph._forecast.names import DEFAULT_MODEL, MODELS
 from chessgraph._games.identity import Roster, mentions
 from chessgraph._games.league import NEWCOMER, League
+from chessgraph._games.reading.options import ReadOptions
 from chessgraph._games.reading.read import pairings_from_frame, read_pairings
 from chessgraph._graph import read
 from chessgraph._graph.datasets import open_games
@@ -37,10 +36,7 @@ def predict(
     """
     model = _check_model(model)
     with open_games(dataset) as store:
-        roster = read.roster(store)
-        one, other = find_player(roster, white), find_player(roster, black)
-        if one is other:
-            raise InputError(f"Both sides are {one.name}. Name two players.")
+        one, other = find_opponents(read.roster(store), white, black)
         names = pd.DataFrame({"white": [one.name], "black": [other.name]})
         pairings = pd.DataFrame(
             {"white": [one.id], "black": [other.id], "whiteElo": white_elo, "blackElo": black_elo}
@@ -65,7 +61,7 @@ def predict_pairings(
     takes the pairings themselves as evidence. The default model is our best, and may change.
     """
     model = _check_model(model)
-    table = read_pairings_from(pairings, {"columns": columns or {}, "day_first": day_first})
+    table = read_pairings_from(pairings, columns, day_first)
     with open_games(dataset) as store:
         named = with_ids(table, read.roster(store))
         result = forecast_pairings(Rated(store), named, model, schedule_known=schedule_known)
@@ -79,8 +75,10 @@ def predict_pairings(
     return pd.concat([table[list(_SIDES)], result, table[when]], axis=1)
 
 
-def read_pairings_from(source: PathLike | pd.DataFrame, reading: ReadArguments) -> pd.DataFrame:
-    options = read_options(reading)
+def read_pairings_from(
+    source: PathLike | pd.DataFrame, columns: dict[str, str] | None, day_first: bool | None
+) -> pd.DataFrame:
+    options = ReadOptions(columns=columns or {}, day_first=day_first)
     if isinstance(source, pd.DataFrame):
         return pairings_from_frame(source, options).reset_index(drop=True)
     return read_pairings(Path(source), options).reset_index(drop=True)
@@ -90,7 +88,7 @@ def with_ids(pairings: pd.DataFrame, roster: Roster) -> pd.DataFrame:
     """`pairings` with ids for names, matched as a load would; missing for a stranger."""
     codes, people = mentions(pairings)
     found = (roster.find(*mention) for mention in people)
-    ids = pd.array([one and roster.root(one.id) for one in found], dtype="str")
+    ids = pd.array([roster.root(one.id) if one else None for one in found], dtype="str")
     return pairings.assign(white=ids[codes[0]], black=ids[codes[1]])
 
 

@@ -38,11 +38,13 @@ def top(
     with open_games(dataset) as store:
         rated = Rated(store)
         since = None if active_since is None else span(store, active_since)[0]
-        changes = {"anchors": find_anchors(read.roster(store), anchors)} if anchors else {}
+        asked = find_anchors(read.roster(store), anchors) if anchors else {}
         if as_of is None:
-            table = _stored(rated, by == "rating", changes.get("anchors"))
+            table = _stored(rated, by == "rating", asked)
         else:
-            rated.recipe = replace(rated.recipe, backend="numpy", until=when_text(as_of), **changes)
+            asked = asked or rated.recipe.anchors
+            until = when_text(as_of)
+            rated.recipe = replace(rated.recipe, backend="numpy", until=until, anchors=asked)
             table = _afresh(rated, by == "rating")
         if rated.recipe.until is not None:
             table["games"] = pd.Series(rated.league.games_played(), rated.league.players)
@@ -61,14 +63,12 @@ def leaderboard(players: pd.DataFrame, by: str) -> pd.DataFrame:
     return ranked
 
 
-def _stored(rated: Rated, ratings: bool, anchors: dict[str, float] | None) -> pd.DataFrame:
-    model = rated.forecaster() if anchors else None
-    if model is None:
-        rated.refresh(ratings=ratings)
+def _stored(rated: Rated, ratings: bool, anchors: dict[str, float]) -> pd.DataFrame:
+    rated.refresh(ratings=ratings or bool(anchors))
     table = read.players(rated.store, _COLUMNS[1:]).dropna(subset="strength")
-    if model is not None and anchors:
+    if anchors:
         rated.recipe = replace(rated.recipe, anchors=anchors)
-        table[list(RATINGS)] = rated.ratings(model)
+        table[list(RATINGS)] = rated.ratings(rated.stored_forecaster())
     return table
 
 

@@ -98,9 +98,12 @@ class Rated:
 
     def forecaster(self) -> "Forecaster":
         """The stored model, fitted first if it is stale."""
+        self.refresh(ratings=True)
+        return self.stored_forecaster()
+
+    def stored_forecaster(self) -> "Forecaster":
         from chessgraph._forecast.forecaster.model import Forecaster
 
-        self.refresh(ratings=True)
         (row,) = self.store.read("features/read_model", name=_MODEL)
         return Forecaster.from_bytes(bytes(row["data"]))
 

@@ -5,7 +5,17 @@ import sys
 
 import typer
 
-from chessgraph._cli import aliases, datasets, forecasts, games, pipeline, ratings, server
+from chessgraph._cli import (
+    aliases,
+    datasets,
+    forecasts,
+    games,
+    moves,
+    pipeline,
+    players,
+    ratings,
+    server,
+)
 from chessgraph._cli.command import global_options
 
 app = typer.Typer(
@@ -18,8 +28,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback()(global_options)
-for module in (pipeline, games, ratings, forecasts):
+for module in (pipeline, games, ratings, forecasts, players):
     app.add_typer(module.app)
+app.add_typer(moves.app, name="moves")
 app.add_typer(aliases.app, name="aliases")
 app.add_typer(datasets.app, name="datasets")
 app.add_typer(server.app, name="db")

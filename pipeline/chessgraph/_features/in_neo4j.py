@@ -57,7 +57,7 @@ class Loops:
 
     def _start(self, start: pd.DataFrame, name: str, default: float) -> Floats:
         known = start.reindex(index=self.players, columns=[name])[name]
-        return known.astype(float).fillna(default).to_numpy()
+        return np.asarray(known.astype(float).fillna(default), dtype=np.float64)
 
     def _round(self, query: str, idle: float, vector: Floats, **parameters: Any) -> Floats:
         row = self.transaction.one(query, vector=vector.tolist(), **parameters)

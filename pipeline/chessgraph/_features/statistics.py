@@ -59,7 +59,8 @@ def network_statistics(league: League) -> Statistics:
     )
     order = np.lexsort((np.nan_to_num(league.start, nan=-np.inf), pair))
     repeated = (np.diff(margin[order]) == 0)[np.diff(pair[order]) == 0]
-    triads, balanced = count_triads(*np.divmod(pairs, league.size), np.bincount(pair, margin))
+    net = np.bincount(pair, margin).astype(np.float64)
+    triads, balanced = count_triads(pairs // league.size, pairs % league.size, net)
     pools = np.bincount(find_components(league))
     ends = league.end[~np.isnan(league.end)]
     return Statistics(

@@ -38,10 +38,10 @@ def read_aliases(source: Path | pd.DataFrame) -> list[Alias]:
         label, rows = "aliases, row", list(enumerate([list(map(str, source.columns)), *cells]))
     else:
         label, rows = f"{source}, line", read_rows(source, guarded=True)
-    places = {"alias": 0, "name": 1}
+    places, width = {"alias": 0, "name": 1}, 2
     for position, (_, row) in enumerate(rows[:5]):
         if {"alias", "name"} <= (found := _find_columns(row)).keys():
-            places, rows = found, rows[position + 1 :]
+            places, width, rows = found, len(row), rows[position + 1 :]
             break
     aliases = []
     for line, row in rows:
@@ -52,7 +52,7 @@ def read_aliases(source: Path | pd.DataFrame) -> list[Alias]:
                 f"{alias.where}: a row needs an alias and the name that it stands for. Put them "
                 "under the headings alias and name, with quotes around a name that has a comma."
             )
-        if places == {"alias": 0, "name": 1} and len(rows[0][1]) != len(row) and any(row[2:]):
+        if any(row[width:]):
             raise InputError(f"{alias.where} has extra cells. Put quotes around names with commas.")
         aliases.append(alias)
     return aliases

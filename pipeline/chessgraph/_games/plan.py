@@ -128,7 +128,7 @@ def _overlay(games: pd.DataFrame, originals: Ints, records: Ints) -> pd.DataFram
     later = games.iloc[records].set_axis(pd.Index(originals))
     told = later[list(EDGE_PROPERTIES[1:])].groupby(level=0).last()
     told = told.drop(columns=["date", "month"]).assign(**_exacter_dates(games, told))
-    columns = {name: told[name].reindex(games.index).fillna(games[name]) for name in told}
+    columns = {str(name): told[name].reindex(games.index).fillna(games[name]) for name in told}
     return games.assign(**columns, otherKeys=later["key"].groupby(level=0).agg(list))
 
 

@@ -37,7 +37,7 @@ class Transaction:
 
     def run(self, query: str, /, **parameters: Any) -> list[Row]:
         result = self.raw.run(cypher.text(query), self.shared | parameters)
-        return [dict(record.items()) for record in result]
+        return [dict(record) for record in result]
 
     def one(self, query: str, /, **parameters: Any) -> Row:
         """The row of a query that always gives one."""
@@ -64,8 +64,9 @@ class Database:
             if commit:
                 raw.commit()
         except KeyboardInterrupt:
-            # A rollback would queue behind the running query; hanging up ends it at once.
-            session._handle_cancellation()
+            # A rollback would queue behind the running query; hanging up ends it at once. Only
+            # the driver's asynchronous sessions have a public way to do that.
+            getattr(session, "_handle_cancellation", session.close)()
             raise
         finally:
             with suppress(DriverError, Neo4jError, OSError):

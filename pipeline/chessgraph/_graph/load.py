@@ -5,6 +5,7 @@ last transaction makes every change to what was there before, and lifts the mark
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -25,6 +26,8 @@ from chessgraph._progress import task
 
 _BATCH = 10_000
 _BATCH_BYTES = 16_000_000
+_WINDOW = 100_000
+_SIDES = ("white", "black")
 _COLUMNS = (*EDGE_PROPERTIES, "file", "line", "whiteAlias", "blackAlias", "otherKeys")
 
 
@@ -51,9 +54,6 @@ def stored_games(store: Store, roster: Roster, records: pd.DataFrame) -> pd.Data
     return games.sort_values(["load", "file", "line"], ignore_index=True)
 
 
-_SIDES = ("white", "black")
-
-
 def write_load(store: Store, plan: Plan, roster: Roster, merged: Sequence[str], record: Row) -> int:
     """Store `plan`, and merge the ids `merged`. `record` describes the load; returns its id."""
     load = int(store.header.get("lastLoad", 0)) + 1
@@ -75,7 +75,7 @@ def _write(store: Store, plan: Plan, roster: Roster, merged: Sequence[str], reco
     load, files = record["id"], pd.Index(record["files"]).unique()
     named = {*merged, *_distinct(plan.new[f"{side}Id"] for side in _SIDES)}
     add_players(store, roster, named)
-    write_games(store, plan.new, roster, load, files)
+    _write_games(store, plan.new, roster, load, files)
 
     players = _distinct(plan.new[side] for side in _SIDES)
     with store.write() as transaction:
@@ -88,29 +88,37 @@ def _write(store: Store, plan: Plan, roster: Roster, merged: Sequence[str], reco
         store.finish_change(transaction, players, **changes)
 
 
-def write_games(
+def _write_games(
     store: Store, games: pd.DataFrame, roster: Roster, load: int, files: pd.Index
 ) -> None:
-    """Create the edges. Those of one White go together, which is kinder to the store's files."""
-    node = pd.Series({one.id: one.node for one in roster.by_id.values()}, dtype=object)
-    ends = {side: node.index.get_indexer(pd.Index(games[side])) for side in _SIDES}
-    games = games.assign(file=files.get_indexer(pd.Index(games["file"])))
-    used = [name for name in _COLUMNS if games[name].notna().any()]
-    order = np.argsort(ends["white"], kind="stable")
-    with task("Writing games", len(games), "games") as advance:
-        for rows in _batches(order, games["moves"].str.len().fillna(0).to_numpy()):
-            columns: dict[str, Any] = {name: [] for name in _COLUMNS}
-            columns |= {name: _values(games[name].take(rows)) for name in used}
-            columns |= {side: node.to_numpy()[ends[side][rows]].tolist() for side in _SIDES}
+    """Create the edges. The next batch is made ready while the server writes the last."""
+    nodes = pd.Series({one.id: one.node for one in roster.by_id.values()}, dtype="str")
+    batches = _batches(games, nodes, files)
+    with task("Writing games", len(games), "games") as advance, ThreadPoolExecutor(1) as cook:
+        coming = cook.submit(next, batches, None)
+        while columns := coming.result():
+            coming = cook.submit(next, batches, None)
             with store.write() as transaction:
                 transaction.run("load/add_games", load=load, **columns)
-            advance(len(rows))
+            advance(len(columns["key"]))
 
 
-def _batches(order: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
-    weight = np.maximum(sizes[order] / _BATCH_BYTES, 1 / _BATCH)
-    cuts = np.flatnonzero(np.diff(np.cumsum(weight) // 1)) + 1
-    return (rows for rows in np.split(order, cuts) if len(rows))
+def _batches(games: pd.DataFrame, nodes: pd.Series, files: pd.Index) -> Iterator[Row]:
+    """The parameters of `load/add_games`. Games of one White go together, within a window, so
+    that a transaction locks and changes fewer nodes.
+    """
+    for first in range(0, len(games), _WINDOW):
+        window = games.iloc[first : first + _WINDOW][[*_SIDES, *_COLUMNS]]
+        window = window.dropna(axis=1, how="all").sort_values("white", kind="stable")
+        window = window.assign(
+            file=files.get_indexer(pd.Index(window["file"])),
+            **{side: window[side].map(nodes) for side in _SIDES},
+        )
+        sizes = window["moves"].str.len().fillna(0) if "moves" in window else np.zeros(len(window))
+        fill = np.cumsum(np.maximum(sizes, _BATCH_BYTES // _BATCH), dtype=np.int64) - 1
+        for _, batch in window.groupby(np.asarray(fill) // _BATCH_BYTES):
+            columns = {name: _values(batch[name]) for name in window.columns}
+            yield {name: [] for name in _COLUMNS} | columns
 
 
 def _values(column: pd.Series) -> list[Any]:

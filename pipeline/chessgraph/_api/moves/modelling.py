@@ -1,0 +1,146 @@
+"""Analysing the moves, and fitting a model of the choice among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from chessgraph._api.arguments import PathLike
+from chessgraph._api.moves.choosing import MoveArguments, choose_games, dataset_of, run_engine
+from chessgraph._api.moves.stored import remember_fit
+from chessgraph._errors import InputError
+from chessgraph._moves.cache import cache_file
+from chessgraph._moves.export import values_table
+from chessgraph._moves.models import Model
+from chessgraph._moves.objective import read_targets
+from chessgraph._moves.result import MoveFit, fit_and_check
+from chessgraph._moves.settings import DEFAULT_UTILITY, MODELS, OURS, MoveSettings
+from chessgraph._moves.tabulate import tabulate
+from chessgraph._progress import log, task
+from chessgraph._report.files import check_target, write_table
+
+MOST_GAMES_FITTED = 2000
+_LEFT_OUT = ("opening", "repeated", "forced", "lopsided", "mates", "failed")
+_ODD_GAMES = ("without_moves", "set_up", "with_bad_set_up", "with_illegal_move", "of_variants")
+_OTHER_FITS = ("move_match,avg_difference", "move_match,error_200", "likelihood")
+_FEW_TURNS = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class MoveAnalysis:
+    """What `analyse_moves` did.
+
+    Attributes:
+        turns: How many count; `left_out` has the others, by reason.
+        analysed: The positions that the engine valued now; the `cached` were known already.
+        unlisted: The turns whose move was outside the engine's list, and counts as its last.
+        restarts: How often the engine crashed or hung.
+        odd_games: How many games were of each kind that needs care.
+        cache: The file that keeps the values.
+    """
+
+    engine: str
+    depth: int
+    games: int
+    turns: int
+    analysed: int
+    cached: int
+    unlisted: int
+    restarts: int
+    left_out: dict[str, int]
+    odd_games: dict[str, int]
+    cache: str
+
+
+def analyse_moves(
+    settings: MoveSettings | None = None,
+    *,
+    out: PathLike | None = None,
+    **given: Unpack[MoveArguments],
+) -> MoveAnalysis:
+    """Have an engine value the moves of every turn, and keep the values on disk.
+
+    `out` is a Parquet file to write them to. The other functions analyse what they lack.
+    """
+    settings = settings or MoveSettings()
+    path = None if out is None else check_target(Path(out), [".parquet"])
+    analysis = run_engine(choose_games(given), settings, given)
+    turns, _, counts = tabulate(analysis)
+    if path is not None:
+        write_table(values_table(analysis), path)
+    return MoveAnalysis(
+        engine=analysis.engine_name,
+        depth=settings.depth,
+        games=len(analysis.games),
+        turns=len(turns),
+        analysed=counts["analysed"],
+        cached=counts["cached"],
+        unlisted=counts["unlisted"],
+        restarts=counts["restarts"],
+        left_out={reason: counts[reason] for reason in _LEFT_OUT},
+        odd_games={kind: counts[f"games_{kind}"] for kind in _ODD_GAMES},
+        cache=str(cache_file(analysis.engine_name, settings.depth)),
+    )
+
+
+def fit_moves(
+    settings: MoveSettings | None = None,
+    *,
+    model: str = OURS,
+    fit: str | None = None,
+    utility: str = DEFAULT_UTILITY,
+    share_ties: bool = False,
+    **given: Unpack[MoveArguments],
+) -> MoveFit:
+    """Fit a model of the choice of move, and run every test on it. `report` shows the last.
+
+    `fit` lists the tests and likelihoods to fit, each with a weight if it is not 1, as in
+    "likelihood,move_match:10". The default model is the best that we have, and may change.
+    """
+    (found,) = _fit_each([(Model(model, utility, share_ties), fit)], settings, given)
+    return found
+
+
+def compare_move_fits(
+    settings: MoveSettings | None = None,
+    *,
+    models: Sequence[str] = (),
+    fits: Sequence[str] = (),
+    utility: str = DEFAULT_UTILITY,
+    share_ties: bool = False,
+    **given: Unpack[MoveArguments],
+) -> list[MoveFit]:
+    """`fit_moves` for each of `models` (default: all) with each of `fits`, on the same turns.
+
+    Without `fits` each model is fitted its own way, and double-log in three more.
+    """
+    ways: list[str | None] = [*fits] or [None]
+    pairs = [(name, fit) for name in models or MODELS[::-1] for fit in ways]
+    if not fits and ("double-log", None) in pairs:
+        pairs += [("double-log", fit) for fit in _OTHER_FITS]
+    return _fit_each(
+        [(Model(name, utility, share_ties), fit) for name, fit in pairs], settings, given
+    )
+
+
+def _fit_each(
+    asked: list[tuple[Model, str | None]], settings: MoveSettings | None, given: MoveArguments
+) -> list[MoveFit]:
+    settings = settings or MoveSettings()
+    plans = [(model, read_targets(fit, model)) for model, fit in asked]
+    analysis = run_engine(choose_games(given, MOST_GAMES_FITTED), settings, given)
+    turns = tabulate(analysis)[0]
+    if not len(turns):
+        raise InputError(
+            "These games have no moves that count. Load games with their moves; "
+            "`chessgraph moves analyse` tells what is left out."
+        )
+    if len(turns) < _FEW_TURNS:
+        log.warning("%d turns say little about the parameters or the tests.", len(turns))
+    found = []
+    with task("Fitting", total=len(plans), unit="models") as advance:
+        for model, targets in plans:
+            found.append(fit_and_check(model, turns, targets, analysis.engine_name, settings.depth))
+            advance()
+    remember_fit(dataset_of(given), analysis.games.attrs["revision"], found[0])
+    return found

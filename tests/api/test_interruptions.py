@@ -1,0 +1,114 @@
+"""Commands and servers that really die, and commands that run at once."""
+
+import json
+import os
+import signal
+import time
+
+import psutil
+import pytest
+
+import chessgraph
+from chessgraph._games.simulated import simulate_league
+from chessgraph._server.local import LocalServer
+from tests.cli.running import start
+from tests.graph import cypher, driver, snapshot
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+
+GAMES = simulate_league(30_000, 500).games
+OLD = 200
+
+
+@pytest.fixture(scope="module")
+def big_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("games") / "games.csv"
+    GAMES.to_csv(path, index=False)
+    return path
+
+
+def wait_for(process, query, endpoint=None, **parameters):
+    """Until `query` gives a row, which must happen while the process is alive."""
+    with driver(endpoint) as connection:
+        while not connection.execute_query(query, parameters).records:
+            assert process.poll() is None, process.communicate()
+            time.sleep(0.01)
+
+
+def half_loaded(file, dataset, endpoint=None):
+    """A load that has committed some of its games, and not all."""
+    process = start("load", file, "--dataset", dataset, "--json")
+    committed = (
+        "MATCH (d:ChessgraphDataset {name: $d}), (:ChessgraphPlayer {dataset: $d})-[g:PLAYED]->() "
+        "WHERE g.load = d.unfinished RETURN 1 LIMIT 1"
+    )
+    wait_for(process, committed, endpoint, d=dataset)
+    return process
+
+
+def test_killed_loads_are_rolled_back_and_can_be_run_again(dataset, big_file):
+    chessgraph.load(GAMES[:OLD], dataset=dataset)
+    chessgraph.rate(dataset=dataset, backend="numpy", features_only=True)
+    before = snapshot(dataset)
+    for death, code in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)):
+        process = half_loaded(big_file, dataset)
+        process.send_signal(death)
+        assert "Traceback" not in process.communicate()[1]
+        assert process.returncode == code
+        assert chessgraph.stats(dataset=dataset).games == OLD
+        assert snapshot(dataset) == before
+
+    # Two loads at once, and a reader that comes while they write.
+    first = start("load", big_file, "--dataset", dataset, "--json")
+    second = half_loaded(big_file, dataset)
+    assert chessgraph.stats(dataset=dataset).games == len(GAMES)
+    added = [json.loads(process.communicate()[0])["added"] for process in (first, second)]
+    assert sorted(added) == [0, len(GAMES) - OLD]
+
+
+def test_a_killed_first_load_leaves_no_dataset(dataset, big_file):
+    process = half_loaded(big_file, dataset)
+    process.kill()
+    process.communicate()
+    assert dataset not in chessgraph.datasets()["name"].tolist()
+    assert snapshot(dataset) == [[], []]
+
+
+def test_a_killed_rating_leaves_the_old_features_whole(dataset):
+    chessgraph.load(GAMES[:3000], dataset=dataset)
+    chessgraph.rate(dataset=dataset, backend="numpy", features_only=True)
+    before = snapshot(dataset)
+    process = start("rate", "--dataset", dataset, "--alpha", 9)
+    wait_for(process, "CALL gds.graph.list() YIELD graphName RETURN graphName")
+    process.kill()
+    process.communicate()
+    assert snapshot(dataset) == before
+    chessgraph.rate(dataset=dataset, features_only=True)
+    assert cypher("CALL gds.graph.list() YIELD graphName RETURN graphName") == []
+
+
+def test_a_server_that_is_killed_or_cannot_write_loses_nothing(big_file, tmp_path, monkeypatch):
+    monkeypatch.delenv("NEO4J_URI", raising=False)
+    monkeypatch.setenv("CHESSGRAPH_HOME", str(tmp_path))
+    server = LocalServer()
+
+    def fill_the_disk(java):
+        """No file of the server may grow any more."""
+        java.rlimit(psutil.RLIMIT_FSIZE, (1, psutil.RLIM_INFINITY))
+
+    try:
+        chessgraph.load(GAMES[:OLD])
+        before = snapshot("default", server.start())
+        for harm in [psutil.Process.kill, *([fill_the_disk] if psutil.LINUX else [])]:
+            process = half_loaded(big_file, "default", server.start())
+            java = psutil.Process(server.status().pid)
+            harm(java)
+            complaint = process.communicate()[1]
+            assert (process.returncode, "rolled back" in complaint) == (1, True), complaint
+            if harm is fill_the_disk:
+                java.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
+            assert chessgraph.stats().games == OLD
+            assert snapshot("default", server.start()) == before
+        assert chessgraph.load(big_file).games == len(GAMES)
+    finally:
+        server.stop()

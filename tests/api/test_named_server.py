@@ -1,0 +1,63 @@
+"""What is said of a server that `NEO4J_URI` names and that we cannot use."""
+
+import socket
+
+import pytest
+
+import chessgraph
+from chessgraph import InputError, ServerError
+from chessgraph._server import local
+from chessgraph._server.config import write_config
+
+
+def test_a_wrong_password(neo4j, monkeypatch):
+    monkeypatch.setenv("NEO4J_PASSWORD", "not-the-password")
+    with pytest.raises(ServerError, match=r"refused the password.*NEO4J_PASSWORD") as failure:
+        chessgraph.datasets()
+    assert "not-the-password" not in str(failure.value)
+
+
+def test_a_wrong_database(neo4j, monkeypatch):
+    monkeypatch.setenv("NEO4J_DATABASE", "absent")
+    with pytest.raises(ServerError, match="no database 'absent'"):
+        chessgraph.datasets()
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_nothing_listens(monkeypatch, scheme):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("NEO4J_URI", f"{scheme}://127.0.0.1:{ours.getsockname()[1]}")
+        with pytest.raises(ServerError, match="Cannot reach Neo4j"):
+            chessgraph.load("never read.pgn")
+        assert not chessgraph.db_status().running
+
+
+def test_no_address(monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", "my database")
+    with pytest.raises(ServerError, match="not a Neo4j address"):
+        chessgraph.datasets()
+
+
+def test_it_is_not_ours_to_dump(neo4j, tmp_path):
+    assert chessgraph.db_status().running
+    with pytest.raises(InputError, match="NEO4J_URI"):
+        chessgraph.db_dump(tmp_path / "games.dump")
+
+
+def test_no_gds(tmp_path, monkeypatch):
+    (tmp_path / "none").mkdir()
+    monkeypatch.setattr(
+        local,
+        "write_config",
+        lambda folder, **given: write_config(folder, **given | {"plugins": tmp_path / "none"}),
+    )
+    server = local.LocalServer(tmp_path)
+    try:
+        endpoint = server.start()
+        monkeypatch.setenv("NEO4J_URI", endpoint.uri)
+        monkeypatch.setenv("NEO4J_PASSWORD", endpoint.password)
+        with pytest.raises(ServerError, match=r"no usable Graph Data Science \(GDS\)"):
+            chessgraph.datasets()
+    finally:
+        server.stop()

@@ -1,0 +1,92 @@
+"""Our Cypher loops against plain ones that write every round over the game edges."""
+
+import time
+
+import pandas as pd
+import pytest
+
+import chessgraph
+from chessgraph import Settings
+from chessgraph._features.in_neo4j import working_nodes
+from chessgraph._graph.datasets import open_games
+from tests.benchmarks.measuring import measure
+from tests.data import shared_file
+from tests.graph import cypher, driver
+
+SETTINGS = Settings()
+PLAYERS = "MATCH (p:ChessgraphPlayer {dataset: $dataset}) "
+GAMES = PLAYERS + "MATCH (p)-[g:PLAYED]-(o) WITH p, o, g, startNode(g) = p AS white "
+GOODNESS = (
+    GAMES + "WITH p, avg(o.f * CASE WHEN white THEN g.score ELSE 1 - g.score + $eps END) AS new "
+    "WITH p, new, abs(new - p.g) AS change SET p.g = new RETURN sum(change)"
+)
+FAIRNESS = (
+    GAMES + "WITH p, o, CASE WHEN white THEN 1 - g.score + $eps ELSE g.score END AS grade "
+    "WITH p, 1 - avg(abs(grade - o.g)) / 2 AS new "
+    "WITH p, new, abs(new - p.f) AS change SET p.f = new RETURN sum(change)"
+)
+STRENGTH = (
+    GAMES + "WITH p, o, 100 / (100 + $gamma * (100 - g.month)) AS w, "
+    "CASE WHEN white THEN g.score ELSE 1 - g.score END AS score "
+    "WITH p, ($alpha * $beta + sum(w * score)) / ($alpha + sum(w)) AS performance, "
+    "($alpha / 2 + sum(w * o.s)) / ($alpha + sum(w)) AS met "
+    "WITH p, 1 / (1 + (1 / met - 1) * (1 / performance - 1)) AS new "
+    "WITH p, new, abs(log(new / (1 - new)) - log(p.s / (1 - p.s))) AS change "
+    "SET p.s = new RETURN max(change)"
+)
+
+
+def ours(dataset):
+    with open_games(dataset) as store, working_nodes(store, SETTINGS) as loops:
+        fairness, goodness, _ = loops.fairness_goodness(pd.DataFrame())
+        strength, _ = loops.strength(pd.DataFrame())
+    return pd.DataFrame({"f": fairness, "g": goodness, "s": strength}, loops.players)
+
+
+def plain(dataset):
+    with driver() as connection, connection.session() as session:
+
+        def run(query):
+            return session.run(query, dataset=dataset, **vars(SETTINGS)).value()
+
+        run(PLAYERS + "SET p.f = 1.0, p.g = 1.0, p.s = 0.5")
+        while run(GOODNESS)[0] + run(FAIRNESS)[0] >= SETTINGS.tolerance:
+            pass
+        while run(STRENGTH)[0] >= SETTINGS.tolerance:
+            pass
+    rows = cypher(PLAYERS + "RETURN p.id AS id, p.f AS f, p.g AS g, p.s AS s", dataset=dataset)
+    return pd.DataFrame(rows).set_index("id")
+
+
+@pytest.fixture
+def kaggle():
+    return shared_file("data/kaggle2010/training_data.csv")
+
+
+def test_the_whole_run(dataset, kaggle, tmp_path):
+    run = measure("run", kaggle, "--out", tmp_path, "--dataset", dataset)
+    again = measure("predict", 158, 3344, "--dataset", dataset)
+    print(f"\nrun on Kaggle, with the server up: {run}\npredict after it: {again}")
+    assert run.seconds < 60
+
+
+def test_the_loops(dataset, kaggle):
+    chessgraph.load(kaggle, dataset=dataset)
+    seconds, values = {plain: [], ours: []}, {}
+    for loops in (plain, ours) * 2:
+        began = time.perf_counter()
+        values[loops] = loops(dataset)
+        seconds[loops].append(time.perf_counter() - began)
+    slow, fast = min(seconds[plain]), min(seconds[ours])
+    print(f"\nboth loops on Kaggle, best of 2: plain {slow:.1f} s, ours {fast:.1f} s")
+    print(f"{slow / fast:.1f} times as fast")
+    assert (values[ours] - values[plain]).abs().max(axis=None, skipna=False) < 1e-6
+    assert slow / fast >= 2
+
+    stored = [
+        chessgraph.rate(dataset=dataset, backend=backend, features_only=True).players
+        for backend in ("cypher", "numpy")
+    ]
+    gap = (stored[0].select_dtypes("float") - stored[1].select_dtypes("float")).abs().max()
+    print(f"largest difference between the backends: {gap.max():.0e}")
+    assert gap.max() < 1e-5
