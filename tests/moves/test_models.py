@@ -11,8 +11,9 @@ from scipy.special import expit
 from chessgraph._errors import InputError
 from chessgraph._moves.checks import run_tests
 from chessgraph._moves.fitting import fit, held_out
-from chessgraph._moves.models import MODELS, OURS, UTILITIES, Model, double_log, log_radical
+from chessgraph._moves.models import Model, double_log, log_radical
 from chessgraph._moves.objective import measure, read_targets
+from chessgraph._moves.settings import MODELS, OURS, UTILITIES
 from tests.moves.samples import drawn, made_up_turns
 
 TURNS = made_up_turns(6000)

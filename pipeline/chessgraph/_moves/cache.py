@@ -39,10 +39,14 @@ class Cache:
             self._connection.executemany("REPLACE INTO valuation VALUES (?, ?, ?)", rows)
 
 
-def cache_file(engine_name: str, depth: int) -> Path:
+def file_stem(engine_name: str, depth: int) -> str:
     readable = re.sub(r"[^a-z0-9.]+", "-", engine_name.lower())[:40]
     digest = hashlib.sha256(f"{METHOD} {engine_name}".encode()).hexdigest()[:12]
-    return home_folder().expanduser() / "analysis" / f"{readable}-depth{depth}-{digest}.sqlite"
+    return f"{readable}-depth{depth}-{digest}"
+
+
+def cache_file(engine_name: str, depth: int) -> Path:
+    return home_folder().expanduser() / "analysis" / f"{file_stem(engine_name, depth)}.sqlite"
 
 
 @contextmanager

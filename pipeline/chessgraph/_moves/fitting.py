@@ -11,7 +11,6 @@ from chessgraph._moves.objective import Local, Targets, measure
 from chessgraph._moves.turns import Floats, Turns
 
 _ROUNDS = 300
-_TOLERANCE = 1e-4
 _LONGEST_STEP = 1.0
 # A pull towards the start keeps finite what the turns leave open. Beside a likelihood it is a
 # prior that one turn outweighs; tests alone are to be met exactly, so there it is fainter still.
@@ -19,7 +18,9 @@ _PULL = 0.1
 _FAINT_PULL = 1e-4
 
 
-def minimise(cost: Callable[[Floats], Local], start: Floats, pull: float = _PULL) -> Floats:
+def minimise(
+    cost: Callable[[Floats], Local], start: Floats, pull: float = _PULL, tolerance: float = 1e-4
+) -> Floats:
     """Levenberg and Marquardt's method, on `cost` plus a pull towards `start`."""
 
     def pulled(theta: Floats) -> Local:
@@ -34,7 +35,7 @@ def minimise(cost: Callable[[Floats], Local], start: Floats, pull: float = _PULL
     for _ in range(_ROUNDS):
         damped = here.curvature + damping * np.diag(np.diag(here.curvature))
         step = -np.linalg.lstsq(damped, here.gradient)[0]
-        if -(here.gradient @ step) < _TOLERANCE:
+        if -(here.gradient @ step) < tolerance:
             return theta
         step *= min(1.0, _LONGEST_STEP / np.abs(step).max())
         there = pulled(theta + step)
@@ -69,4 +70,4 @@ def held_out(model: Model, turns: Turns, targets: Targets) -> tuple[float, float
         chances = model.chances(unseen, fit(model, seen, targets))
         log_loss -= unseen.of_played(chances.log_p).sum()
         hits += int((chances.p.argmax(axis=1) == unseen.played).sum())
-    return log_loss / len(turns), hits / len(turns)
+    return float(log_loss) / len(turns), hits / len(turns)

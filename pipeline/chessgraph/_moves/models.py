@@ -5,12 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from chessgraph._errors import ConvergenceError, InputError
+from chessgraph._moves.settings import DEFAULT_UTILITY, MODELS, OURS, UTILITIES
 from chessgraph._moves.tabulate import LOOKS
 from chessgraph._moves.turns import Flags, Floats, Turns
-
-OURS = "glance"
-MODELS = ("log-linear", "log-radical", "double-log", OURS)
-UTILITIES = ("scaled-loss", "loss", "expectation-loss", "value", "expectation")
 
 _TIE_RATIO = 42 / 58
 # Double-log takes exp(u) twice over. Past these a move has no chance that a float can hold.
@@ -33,7 +30,7 @@ class Model:
     """Its parameters travel as `theta`: log s, then log c, then our model's weights."""
 
     name: str = OURS
-    utility: str = "scaled-loss"
+    utility: str = DEFAULT_UTILITY
     share_ties: bool = False
 
     def __post_init__(self) -> None:

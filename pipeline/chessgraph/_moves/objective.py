@@ -8,7 +8,8 @@ import numpy as np
 
 from chessgraph._errors import InputError
 from chessgraph._moves.checks import TESTS, moments, quantity
-from chessgraph._moves.models import OURS, Chances, Model
+from chessgraph._moves.models import Chances, Model
+from chessgraph._moves.settings import OURS
 from chessgraph._moves.turns import Floats, Turns
 
 LIKELIHOODS = ("likelihood", "match_likelihood")

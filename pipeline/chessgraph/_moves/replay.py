@@ -29,7 +29,8 @@ class Turn(NamedTuple):
 def replay(games: pd.DataFrame, settings: MoveSettings, counts: Counter[str]) -> list[Turn]:
     """The turns of `games`, which has `white`, `black`, `moves` and perhaps `fen` and `variant`.
 
-    What is left out is added to `counts`.
+    A side whose `white_wanted` or `black_wanted` is false is passed over. What else is left out
+    is added to `counts`.
     """
     turns: list[Turn] = []
     with task("Replaying", total=len(games), unit="games") as advance:
@@ -41,7 +42,14 @@ def replay(games: pd.DataFrame, settings: MoveSettings, counts: Counter[str]) ->
     return turns
 
 
+def _wanted(game: dict[str, Any]) -> tuple[bool, bool]:
+    """Indexed by `Board.turn`."""
+    return game.get("black_wanted", True), game.get("white_wanted", True)
+
+
 def _start(game: dict[str, Any], counts: Counter[str]) -> chess.Board | None:
+    if not any(_wanted(game)):
+        return None
     if not game.get("moves"):
         counts["games_without_moves"] += 1
         return None
@@ -73,6 +81,7 @@ def _turns(
     # A set-up position is no opening, whatever its move number.
     opening = 2 * settings.opening if board.board_fen() == chess.STARTING_BOARD_FEN else 0
     seen = set()
+    wanted = _wanted(game)
     for ply, token in enumerate(game["moves"].split()):
         if not (move := _parse(board, token)):
             counts["games_with_illegal_move"] += 1
@@ -81,6 +90,9 @@ def _turns(
                 *(_title(game), token, board.fullmove_number),
             )
             return
+        if not wanted[board.turn]:
+            board.push(move)
+            continue
         position = "" if ply < opening else board.epd()
         if not position:
             counts["opening"] += 1

@@ -1,11 +1,16 @@
-"""Which turns of a game count, and how deep the engine looks at them."""
+"""Which turns of a game count, how deep the engine looks, and the names of the models."""
 
 from dataclasses import dataclass
 
 from chessgraph._errors import InputError
 
-DEFAULT_DEPTH = 8
+DEFAULT_DEPTH = 7
 MAX_DEPTH = 40
+
+OURS = "glance"
+MODELS = ("log-linear", "log-radical", "double-log", OURS)
+UTILITIES = ("scaled-loss", "loss", "expectation-loss", "value", "expectation")
+DEFAULT_UTILITY = UTILITIES[0]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The turns as arrays: a row for each turn, a column for each move, best first."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -12,6 +13,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
+_PART = 20_000
 _USUAL_SLOPE = 1.0
 _SLOPE_PRIOR_TURNS = 20.0
 
@@ -50,6 +52,16 @@ class Turns:
             if field.name != "slope"
         }
         return replace(self, **arrays)
+
+    def in_parts(self) -> Iterator[Self]:
+        """At least one part, each small enough for its working arrays to stay small."""
+        for first in range(0, max(len(self), 1), _PART):
+            yield self.take(slice(first, first + _PART))
+
+    @property
+    def side(self) -> Ints:
+        """A number for each player of each game."""
+        return 2 * self.game + self.white
 
     def of_played(self, table: Floats) -> Floats:
         """Each row's entry for the move that was played."""

@@ -1,0 +1,49 @@
+"""Where scales are kept, and which of them applies."""
+
+import json
+from pathlib import Path
+
+from chessgraph._errors import InputError
+from chessgraph._moves.cache import file_stem
+from chessgraph._moves.scale.scale import Scale
+from chessgraph._moves.search import METHOD
+from chessgraph._moves.settings import DEFAULT_DEPTH
+from chessgraph._server.files import home_folder, write_text
+
+SHIPPED = Path(__file__).with_name("shipped.json")
+
+
+def _folder() -> Path:
+    return home_folder().expanduser() / "scales"
+
+
+def keep(scale: Scale, path: Path | None) -> Path:
+    """Write the scale to `path`, or else to where `find` looks."""
+    path = path or _folder() / f"{file_stem(scale.engine, scale.depth)}-{scale.speed}.json"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, json.dumps(scale.to_dict(), indent=1) + "\n")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Name another.") from error
+    return path
+
+
+def find(engine: str, depth: int | None, speed: str, named: Path | None) -> Scale:
+    """The `named` scale; else one for this speed; else any. The user's come before ours."""
+    if named is not None:
+        scales = [Scale.read(named)]
+        depth = scales[0].depth if depth is None else depth
+    else:
+        depth = DEFAULT_DEPTH if depth is None else depth
+        own = sorted(_folder().glob(f"{file_stem(engine, depth)}-*.json"))
+        scales = [Scale.read(path) for path in (*own, SHIPPED)]
+    if apt := [s for s in scales if (s.engine, s.depth, s.method) == (engine, depth, METHOD)]:
+        return min(apt, key=lambda scale: scale.speed != speed)
+    other = scales[-1]
+    by = "" if other.method == METHOD else ", by another release's way of searching"
+    raise InputError(
+        f"The Elo scale does not apply: it was made with {other.engine} at depth {other.depth}{by}"
+        f", and this is {engine} at depth {depth}. To make one, load some hundreds of games with "
+        f"rating tags, and run `chessgraph moves calibrate --depth {depth}` on them with this "
+        "engine."
+    )
