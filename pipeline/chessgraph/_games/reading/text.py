@@ -10,7 +10,7 @@ from chessgraph._games.reading.batches import LARGEST_RECORD, too_large
 from chessgraph._games.reading.sources import Source
 from chessgraph._progress import log
 
-BLOCK = 1 << 21
+BLOCK = 1 << 22
 
 _WIDE_START = re.compile(rb"\xff\xfe[\t-~]\x00|\xfe\xff\x00[\t-~]")
 # Where a file of another encoding is glued to one in UTF-16.
