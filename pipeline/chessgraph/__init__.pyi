@@ -4,6 +4,8 @@ from ._api.aliases import undo_aliases as undo_aliases
 from ._api.datasets import datasets as datasets
 from ._api.datasets import drop_dataset as drop_dataset
 from ._api.datasets import loads as loads
+from ._api.drawing import VizResult as VizResult
+from ._api.drawing import viz as viz
 from ._api.evaluating import evaluate as evaluate
 from ._api.exporting import export as export
 from ._api.loading import LoadResult as LoadResult
@@ -28,6 +30,7 @@ from ._api.profiles import versus as versus
 from ._api.ranking import top as top
 from ._api.rating import RateResult as RateResult
 from ._api.rating import rate as rate
+from ._api.reporting import report as report
 from ._api.server import ServerStatus as ServerStatus
 from ._api.server import db_dump as db_dump
 from ._api.server import db_restore as db_restore

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from chessgraph._api import loading
+from chessgraph._api import loading, reporting
 from chessgraph._api.arguments import (
     DEFAULT_DATASET,
     DEFAULT_OUT,
@@ -15,14 +15,12 @@ from chessgraph._api.arguments import (
     PathLike,
     ReadArguments,
 )
-from chessgraph._api.evaluating import untuned
 from chessgraph._api.loading import Games, LoadResult
 from chessgraph._api.ranking import leaderboard
 from chessgraph._api.rated import Rated
 from chessgraph._api.rating import RateResult, rate_by
 from chessgraph._api.recipe import Recipe
-from chessgraph._errors import InputError, TooLittleHistoryError
-from chessgraph._forecast import evaluation
+from chessgraph._errors import InputError
 from chessgraph._forecast.evaluation import Evaluation
 from chessgraph._games.simulated import EVENT, simulate_league
 from chessgraph._games.timeline import When
@@ -116,25 +114,20 @@ def _analyse(
     with open_games(dataset) as store:
         rated = Rated(store, replace(Recipe.stored(store), until=None))
         rating = rate_by(rated, tune=tune, ratings=True)
-        league, recipe = rated.league, rated.recipe
-    scored, why_not = None, None
-    try:
-        scored = evaluation.evaluate(
-            league, untuned(recipe), train_until=train_until, tune=recipe.tuned
-        )
-    except TooLittleHistoryError as error:
-        why_not = str(error)
+        found = reporting.gather(rated)
+    found = reporting.with_evaluation(found, rated.recipe, train_until)
     result = RunResult(
         load=loaded,
         rate=rating,
         top=leaderboard(rating.players, "rating").head(_LEADERS),
-        evaluation=scored,
-        not_evaluated=why_not,
+        evaluation=found.evaluation,
+        not_evaluated=found.not_evaluated,
         simulated=simulated,
         files=(),
     )
     with task("Writing results"):
-        return replace(result, files=tuple(_write(result, folder)))
+        page = reporting.write_report(found, folder / reporting.PAGE)
+        return replace(result, files=(page, *_write(result, folder)))
 
 
 def _write(result: RunResult, folder: Path) -> list[Path]:

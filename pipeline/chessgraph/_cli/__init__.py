@@ -11,6 +11,7 @@ from chessgraph._cli import (
     forecasts,
     games,
     moves,
+    pictures,
     pipeline,
     players,
     ratings,
@@ -28,7 +29,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback()(global_options)
-for module in (pipeline, games, ratings, forecasts, players):
+for module in (pipeline, games, ratings, forecasts, players, pictures):
     app.add_typer(module.app)
 app.add_typer(moves.app, name="moves")
 app.add_typer(aliases.app, name="aliases")

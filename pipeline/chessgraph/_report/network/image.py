@@ -144,7 +144,15 @@ def _draw_legend(axes: Axes, scene: Scene, left: float, top: float) -> tuple[flo
         nonlocal y, widest
         indent, weight = (0, "bold") if title else (2 * dot + 8, "normal")
         middle, y = y - height / 2, y - height
-        axes.text(left + indent, middle, text, size=FONT_PIXELS, c=INK, va="center_baseline", weight=weight)
+        axes.text(
+            left + indent,
+            middle,
+            text,
+            size=FONT_PIXELS,
+            c=INK,
+            va="center_baseline",
+            weight=weight,
+        )
         widest = max(widest, indent + text_width(text) * (1.15 if title else 1))
         return middle
 

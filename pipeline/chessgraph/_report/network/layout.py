@@ -13,7 +13,7 @@ from chessgraph._games.league import Floats
 
 _SHAPE = np.array([1.2, 1 / 1.2])
 _LEAST_SIDE, _LEAST_PLAYERS = 700.0, 25
-_FILL = 0.52
+_FILL, _EVENNESS, _TILE_ASPECT = 0.52, 0.6, 1.1
 _RING_PLAYERS, _RING_DENSITY = 24, 0.7
 _PAIR_STEPS = 250_000_000
 
@@ -69,9 +69,27 @@ def _even_out(places: Floats) -> Floats:
     """Lay the long way across, thin out crowds, and fit to a square of side 1 around 0."""
     places = places - places.mean(axis=0)
     places = places @ np.linalg.eigh(places.T @ places).eigenvectors[:, ::-1]
-    ranks = rankdata(places, axis=0)
-    mixed = 0.6 * ranks / len(ranks) + 0.4 * places / (np.ptp(places, axis=0) + 1e-9)
+    ranks = rankdata(places, axis=0) / len(places)
+    mixed = _EVENNESS * _tiles(ranks) + (1 - _EVENNESS) * ranks
     return np.asarray((mixed - mixed.min(axis=0)) / (np.ptp(mixed, axis=0) + 1e-9) - 0.5)
+
+
+def _tiles(places: Floats) -> Floats:
+    """Cut the unit square in two, again and again, until each player has an equal tile of it."""
+    centres = np.empty_like(places)
+    waiting = [(np.arange(len(places)), np.zeros(2), np.ones(2))]
+    while waiting:
+        players, corner, size = waiting.pop()
+        if len(players) == 1:
+            centres[players] = corner + size / 2
+            continue
+        axis, half = int((size * [1, _TILE_ASPECT]).argmax()), len(players) // 2
+        players = players[np.argsort(places[players, axis], kind="stable")]
+        along = np.eye(2)[axis] * size
+        first = along * half / len(players)
+        waiting.append((players[:half], corner, size - along + first))
+        waiting.append((players[half:], corner + first, size - first))
+    return centres
 
 
 def _separate(places: Floats, boxes: Floats) -> Floats:

@@ -24,15 +24,18 @@ _GAP = 5
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
-    """Attributes:
-    players: The largest dot first, or the named players. Beside their properties: `label`,
-        `named`, and `x`, `y` (upwards), `radius` and `colour`. Lengths are in pixels.
-    links: As `find_links` gives them, with a `width`, and whether it is `drawn` at first.
-    size: The measure that sets the radius; `colour` is the other's.
-    notes: What was left out, in sentences.
+    """Players in their places, and the links between them. Lengths are in pixels.
+
+    Attributes:
+        players: The named first, then the largest dots. Beside their properties: `label`,
+            `named`, `x`, `y` (upwards), `radius` and `colour`.
+        links: As `find_links` gives them, with a `width`, and whether it is `drawn` at first.
+        size: The measure that sets the radius.
+        colour: The measure that sets the colour.
+        notes: What was left out, in sentences.
     """
 
-    title: str
+    title: str = ""
     players: pd.DataFrame
     links: pd.DataFrame
     games: int
@@ -66,7 +69,6 @@ def compose(
     league: League,
     players: pd.DataFrame,
     subset: Subset,
-    title: str,
     size: str = "rating",
     colour: str | None = None,
 ) -> Scene:
@@ -97,7 +99,6 @@ def compose(
     boxes = np.column_stack([widths + _GAP, 2 * shown["radius"] + LABEL_HEIGHT + 2])
     shown[["x", "y"]] = lay_out(boxes, links, subset.seed)
     return Scene(
-        title=marks.printable(title),
         players=shown,
         links=links,
         games=games,

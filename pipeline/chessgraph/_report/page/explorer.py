@@ -33,6 +33,7 @@ def explorer(scene: Scene, *, in_text: bool) -> dict[str, Any]:
     colours = {"link": LINK_COLOUR, "level": LEVEL_COLOUR}
     return {
         "scene": scene,
+        "in_text": in_text,
         "reading": READING,
         "colours": colours,
         "library": Markup("\n".join(Resources("inline", components=["bokeh"]).js_raw)),

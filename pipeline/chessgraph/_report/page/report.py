@@ -1,7 +1,9 @@
 """The report: what each of its parts shows. The sentences are in the templates."""
 
 import base64
+import re
 from collections import Counter
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import PureWindowsPath
 from typing import Any
@@ -10,6 +12,7 @@ import pandas as pd
 
 from chessgraph._features.statistics import network_statistics
 from chessgraph._forecast.result import Evaluation
+from chessgraph._report.files import records
 from chessgraph._report.network.image import draw_image
 from chessgraph._report.network.scene import Scene, compose
 from chessgraph._report.network.subset import Subset
@@ -20,20 +23,23 @@ from chessgraph._report.page.rendering import render
 
 _ROWS_AT_FIRST, _HISTORIES_AT_FIRST = 25, 8
 _PICTURED = 60
+_SUFFIXES = re.compile(r"(?:\.[a-zA-Z]\w{1,6}){1,2}$")
 
 
 def report_page(found: Findings) -> str:
     scene = _scene(found)
-    loads = found.loads.assign(files=[list(map(_file_name, f)) for f in found.loads["files"]])
+    loads = [load | {"files": list(map(_file_name, load["files"]))} for load in found.loads]
     return render(
         "report.html",
         found=found,
-        title=found.title or _title(found, loads),
+        title=found.title or _title(found),
         version=version("chessgraph"),
         statistics=network_statistics(found.league),
-        loads=loads.to_dict("records"),
-        skipped=sum(map(Counter, loads["skipped"]), Counter[str]()),
-        leaders=_leaders(found.players),
+        loads=loads,
+        skipped=sum((Counter(load["skipped"]) for load in loads), Counter[str]()),
+        leaders=_ranked(found.players.rename(columns={"ratingLow": "low", "ratingHigh": "high"})),
+        intrinsic=_ranked(found.intrinsic),
+        checks=dict(zip(found.move_checks.index, records(found.move_checks), strict=True)),
         histories=_histories(found),
         at_first={"rows": _ROWS_AT_FIRST, "histories": _HISTORIES_AT_FIRST},
         network=explorer(scene, in_text=True),
@@ -48,12 +54,12 @@ def _file_name(path: str) -> str:
     return PureWindowsPath(path).name or path
 
 
-def _title(found: Findings, loads: pd.DataFrame) -> str:
-    files = {name for names in loads["files"] for name in names}
+def _title(found: Findings) -> str:
+    files = {_file_name(path) for load in found.loads for path in load["files"]}
     if found.simulated:
         return "A simulated league"
-    if len(files) == 1 and "." in (name := files.pop()):
-        return str(name.partition(".")[0] or name)
+    if len(files) == 1 and (name := _SUFFIXES.split(files.pop()))[1:] and name[0]:
+        return name[0]
     return "Chess results" + ("" if found.dataset == "default" else f": {found.dataset}")
 
 
@@ -61,22 +67,19 @@ def _scene(found: Findings) -> Scene:
     """The best players; or the busiest, where the best have hardly met."""
     everyone = len(found.players) <= _PICTURED
     for by, kind in (("rating", "best-rated"), ("games", "busiest")):
+        scene = compose(found.league, found.players, Subset(top=_PICTURED, by=by))
         title = "All the players" if everyone else f"The {_PICTURED} {kind} players"
-        scene = compose(found.league, found.players, Subset(top=_PICTURED, by=by), title)
         if everyone or len(scene.links) >= _PICTURED:
             break
-    return scene
+    return replace(scene, title=title)
 
 
-def _leaders(players: pd.DataFrame) -> list[dict[Any, Any]]:
-    """With the ends of each interval as percentages of the span of all."""
+def _ranked(players: pd.DataFrame) -> list[dict[str, Any]]:
+    """The first rows of a table that is in order of `rating`, each with its `rank`."""
+    if players.empty:
+        return []
     listed = players.head(MOST_LISTED).reset_index()
-    least, most = listed["ratingLow"].min(), listed["ratingHigh"].max()
-    return listed.assign(
-        rank=listed["rating"].rank(method="min", ascending=False),
-        left=100 * (listed["ratingLow"] - least) / (most - least),
-        right=100 * (most - listed["ratingHigh"]) / (most - least),
-    ).to_dict("records")
+    return records(listed.assign(rank=listed["rating"].rank(method="min", ascending=False)))
 
 
 def _histories(found: Findings) -> list[dict[str, Any]]:

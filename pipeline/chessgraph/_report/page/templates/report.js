@@ -15,6 +15,7 @@ function browse(list) {
     const fits = matcher(search.value);
     const found = order.filter((item) => fits(item.text));
     holder.replaceChildren(...found.slice(0, most).map((item) => item.node));
+    fitBars(holder);
     more.hidden = found.length <= most;
     const [shown, all] = [holder.childElementCount, found.length].map((n) => n.toLocaleString("en"));
     status.textContent = found.length ? `${shown} of ${all}` : `Nobody of that name is among these ${items.length.toLocaleString("en")}.`;
@@ -39,6 +40,12 @@ function browse(list) {
   more.onclick = () => ((most *= 4), show());
   for (const button of list.querySelectorAll("thead button")) button.onclick = () => sortBy(button.parentElement);
   show();
+}
+
+/** The intervals in view share one axis. */
+function fitBars(holder) {
+  const ends = (name) => [...holder.querySelectorAll(".bar i")].map((bar) => bar.style.getPropertyValue(name));
+  holder.style.cssText = `--least:${Math.min(...ends("--low"))};--most:${Math.max(...ends("--high"))}`;
 }
 
 /** A name as it is; a date as its digits; an interval by its lower end. */

@@ -1,0 +1,85 @@
+"""The report: one page on a whole dataset."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from chessgraph._api.arguments import DEFAULT_DATASET, DEFAULT_OUT, PathLike
+from chessgraph._api.drawing import is_simulated
+from chessgraph._api.evaluating import untuned
+from chessgraph._api.moves.stored import stored_move_results
+from chessgraph._api.rated import Rated
+from chessgraph._api.recipe import Recipe
+from chessgraph._api.tables import read_players
+from chessgraph._errors import TooLittleHistoryError
+from chessgraph._forecast.evaluation import evaluate
+from chessgraph._games.timeline import When
+from chessgraph._graph.datasets import open_games
+from chessgraph._progress import task
+from chessgraph._report.files import check_target, replacing
+from chessgraph._report.page.findings import MOST_HISTORIES, Findings
+from chessgraph._report.page.report import report_page
+
+PAGE = "index.html"
+
+
+def report(
+    out: PathLike = DEFAULT_OUT,
+    *,
+    dataset: str = DEFAULT_DATASET,
+    title: str | None = None,
+    train_until: When | None = None,
+) -> Path:
+    """Write `index.html` in the folder `out`, and return its path. The page works offline.
+
+    Stale ratings are renewed, and every model is scored as by `evaluate`. No engine is started:
+    the move model's part shows what `fit_moves` and `rate_moves` last stored.
+    """
+    path = check_target(Path(out) / PAGE, [".html"])
+    with open_games(dataset) as store:
+        rated = Rated(store)
+        found = replace(gather(rated), title=title)
+    found = with_evaluation(found, rated.recipe, train_until)
+    with task("Writing the report"):
+        return write_report(found, path)
+
+
+def gather(rated: Rated) -> Findings:
+    """All but the evaluation, which takes long and does not need the dataset's lock."""
+    model, store, league = rated.forecaster(), rated.store, rated.league
+    players = read_players(store).set_index("id").loc[league.players].rename_axis("id")
+    players["games"] = league.games_played()
+    players = players.sort_values(["rating", "name", "id"], ascending=[False, True, True])
+    anchors = rated.anchors(model)
+    with task("Tracing ratings"):
+        history = model.history(league, list(players.index[:MOST_HISTORIES]), anchors)
+    move_checks, intrinsic = stored_move_results(store) or (pd.DataFrame(), pd.DataFrame())
+    return Findings(
+        dataset=store.name,
+        simulated=is_simulated(store, league),
+        until=rated.recipe.until,
+        loads=[row | {"skipped": json.loads(row["skipped"])} for row in store.read("read/loads")],
+        league=league,
+        players=players,
+        anchored_to="anchors" if anchors else model.anchored_to,
+        history=history,
+        move_checks=move_checks,
+        intrinsic=intrinsic,
+    )
+
+
+def with_evaluation(found: Findings, recipe: Recipe, train_until: When | None) -> Findings:
+    try:
+        scored = evaluate(found.league, untuned(recipe), train_until=train_until, tune=recipe.tuned)
+    except TooLittleHistoryError as error:
+        return replace(found, not_evaluated=str(error))
+    return replace(found, evaluation=scored)
+
+
+def write_report(found: Findings, path: Path) -> Path:
+    page = report_page(found).encode(errors="replace")
+    with replacing(path) as draft:
+        draft.write_bytes(page)
+    return path
