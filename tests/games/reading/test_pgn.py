@@ -89,6 +89,11 @@ def test_tags_without_moves_and_moves_without_tags_are_records(read):
     assert reasons(reading) == [(16, "unknown_player")]
 
 
+def test_a_broken_record_is_not_merged_into_the_next(read):
+    reading = read('[Event "X"]\n[Date "1999.01.01"]\n(1. e4 1-0\n\n' + FIRST)
+    assert (reasons(reading), column(reading.games, "date")) == ([(1, "unfinished")], [None])
+
+
 def test_a_file_that_stops_in_mid_game_is_told(read, caplog):
     read(FIRST + SECOND.rstrip())
     assert not caplog.text

@@ -70,8 +70,12 @@ def read_pgn(name: str, data: bytes, line: int) -> Raw:
 def _last_start(data: bytes) -> int:
     """The start of a late game, whatever text may follow; 0 if there is none."""
     found = [match.end() for match in _BETWEEN_GAMES.finditer(data, max(0, len(data) - _TAIL))]
-    if found and data.rfind(b"{", 0, found[-1]) <= data.rfind(b"}", 0, found[-1]):
-        return found[-1]
+    if len(found) > 1 and data.rfind(b"{", 0, found[-2]) <= data.rfind(b"}", 0, found[-2]):
+        # What looks like a closing token may stand in a comment, a variation or a broken tag.
+        game = next(scan(data, found[-2]), None)
+        braces = data.rfind(b"{", 0, found[-1]), data.rfind(b"}", 0, found[-1])
+        if game and game.closing and game.end == found[-1] and braces[0] <= braces[1]:
+            return found[-1]
     brace = data.rfind(b"{")
     may_close = brace > data.rfind(b"}") and len(data) - brace <= LARGEST_RECORD
     limit = brace if may_close else len(data)

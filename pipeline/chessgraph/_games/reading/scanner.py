@@ -133,7 +133,7 @@ class _Scanner:
 
     def _repeats(self, record: Record, name: str, at: int) -> bool:
         """Whether a tag starts the next game although this one has no moves."""
-        if name not in record.tags or "white" not in record.tags:
+        if name not in record.tags or len(record.tags) == 1:
             return False
         return name in ("event", "white") or self.data.count(b"\n", self.last_tag_end, at) > 1
 
