@@ -3,12 +3,13 @@
 import logging
 import re
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from chessgraph._progress import Advance, ignore, log, use_display
+from chessgraph._progress import Advance, log, use_display
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,7 +102,10 @@ class _Notices(logging.Handler):
 
 
 class _Bars:
-    """One bar for each task under way, gone when it ends. A file gets one line a task instead."""
+    """One bar for each task under way, gone when it ends.
+
+    A file gets one line a task instead, and one more for each minute that it takes.
+    """
 
     def __init__(self, console: "Console") -> None:
         self._console = console
@@ -113,12 +117,17 @@ class _Bars:
         outermost = self._progress is None
         progress = self._progress = self._progress or self._bars()
         bar = progress.add_task(printable(description), total=total, status="")
-        done = 0.0
+        done, began, minutes = 0.0, time.monotonic(), 0
 
         def advance(amount: float = 1, note: str = "") -> None:
-            nonlocal done
+            nonlocal done, minutes
             done += amount
-            progress.update(bar, completed=done, status=_status(done, total, unit, printable(note)))
+            status, spent = _status(done, total, unit, printable(note)), time.monotonic() - began
+            progress.update(bar, completed=done, status=status)
+            if not self._console.is_terminal and spent // 60 > minutes:
+                minutes = int(spent // 60)
+                left = f", {spent * (total / done - 1) / 60:.0f} min left" if total and done else ""
+                self._console.print(f"{printable(description)}: {status}{left}", soft_wrap=True)
 
         try:
             if self._console.is_terminal:
@@ -126,7 +135,7 @@ class _Bars:
             elif outermost and description != self._last:
                 self._console.print(f"{printable(description)}...", soft_wrap=True)
                 self._last = description
-            yield advance if self._console.is_terminal else ignore
+            yield advance
         finally:
             progress.remove_task(bar)
             if outermost:

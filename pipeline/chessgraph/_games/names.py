@@ -14,5 +14,7 @@ def name_key(name: str) -> str:
     >>> name_key(" Oak,  EM")
     'oak,em'
     """
+    if name.isascii():
+        return "".join(name.lower().split())
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return "".join(folded.split())

@@ -115,8 +115,8 @@ def _batches(games: pd.DataFrame, nodes: pd.Series, files: pd.Index) -> Iterator
             **{side: window[side].map(nodes) for side in _SIDES},
         )
         sizes = window["moves"].str.len().fillna(0) if "moves" in window else np.zeros(len(window))
-        fill = np.cumsum(np.maximum(sizes, _BATCH_BYTES // _BATCH), dtype=np.int64) - 1
-        for _, batch in window.groupby(np.asarray(fill) // _BATCH_BYTES):
+        fill = np.maximum(np.asarray(sizes, dtype=np.int64), _BATCH_BYTES // _BATCH).cumsum()
+        for _, batch in window.groupby((fill - 1) // _BATCH_BYTES):
             columns = {name: _values(batch[name]) for name in window.columns}
             yield {name: [] for name in _COLUMNS} | columns
 
