@@ -12,7 +12,6 @@ from chessgraph._features.features import compute
 from chessgraph._features.settings import Settings
 from chessgraph._forecast.forecaster import storage
 from chessgraph._forecast.forecaster.inputs import (
-    CAUSES,
     Inputs,
     all_inputs,
     has_tags,
@@ -23,6 +22,8 @@ from chessgraph._forecast.forecaster.strengths import Priors, fit_strengths
 from chessgraph._forecast.forecaster.traits import Traits, all_traits
 from chessgraph._forecast.outcomes import POINTS, from_chances
 from chessgraph._games.league import Floats, League
+
+_CAUSES = ("colour", "rating", "form", "experience", "opponents", "tags", "schedule")
 
 _LONGEST_ABSENCE = 36.0
 """The months after a player's last games beyond which a rating's interval grows no more."""
@@ -154,6 +155,7 @@ def _explain(layer: Layer, inputs: Inputs) -> pd.DataFrame:
         "expected_low": layer.chances(inputs, -reach) @ POINTS,
         "expected_high": layer.chances(inputs, reach) @ POINTS,
     }
-    for cause, names in CAUSES.items():
-        columns[f"from_{cause}"] = worth * sum(parts.get(name, 0.0) for name in names)
+    for cause in _CAUSES:
+        shares = (share for name, share in parts.items() if name.partition(".")[0] == cause)
+        columns[f"from_{cause}"] = worth * sum(shares)
     return pd.DataFrame(columns)

@@ -39,12 +39,12 @@ class Scale:
                     raise InputError(f"The anchor {player!r} has no games. Choose one who has.")
                 if not math.isfinite(rating):
                     raise InputError(f"The anchor {player!r} needs a finite rating, not {rating}.")
-            zero = np.mean(list(anchors.values())) - traits.points * strength[numbers].mean()
+            zero = np.mean(list(anchors.values())) - traits.tags.points * strength[numbers].mean()
         elif anchoring(traits) == "tags":
-            zero = traits.zero_tag
+            zero = traits.tags.zero
         else:
-            zero = MEAN_RATING - traits.points * strength[played].mean()
-        return cls(float(zero), traits.points)
+            zero = MEAN_RATING - traits.tags.points * strength[played].mean()
+        return cls(float(zero), traits.tags.points)
 
     def intervals(self, strength: Floats, variance: Floats) -> dict[str, Floats]:
         """`rating`, `low` and `high`."""
@@ -54,4 +54,4 @@ class Scale:
 
 def anchoring(traits: Traits) -> Anchoring:
     """What fixes the scale when no anchors are given."""
-    return "mean" if math.isnan(traits.zero_tag) else "tags"
+    return "mean" if math.isnan(traits.tags.zero) else "tags"

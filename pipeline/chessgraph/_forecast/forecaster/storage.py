@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ import pandas as pd
 from chessgraph._errors import InputError
 from chessgraph._forecast.forecaster.layer import Layer
 from chessgraph._forecast.forecaster.strengths import Priors
+from chessgraph._forecast.forecaster.tags import Tags
 from chessgraph._forecast.forecaster.traits import Traits
 from chessgraph._forecast.forecaster.walks import Prior
 
@@ -25,7 +26,7 @@ def write(players: pd.Index, priors: Priors, traits: Traits, layers: dict[str, L
         "format": FORMAT,
         "players": players.tolist(),
         "priors": asdict(priors),
-        "league": {name: value for name, value in vars(traits).items() if name != "players"},
+        "league": asdict(replace(traits, players={})),
         "traits": list(traits.players),
         "layers": {name: asdict(layer) for name, layer in layers.items()},
     }
@@ -45,10 +46,12 @@ def read(data: bytes) -> Fitted:
             if header["format"] <= FORMAT:
                 table = arrays["traits"].astype(np.float64)
                 table = table.reshape(len(header["traits"]), len(header["players"]) + 1)
+                players = dict(zip(header["traits"], table, strict=True))
+                tags = Tags(**header["league"]["tags"])
                 return (
                     pd.Index(header["players"]),
                     Priors(**{name: Prior(**prior) for name, prior in header["priors"].items()}),
-                    Traits(dict(zip(header["traits"], table, strict=True)), **header["league"]),
+                    Traits(**header["league"] | {"players": players, "tags": tags}),
                     {name: Layer(**layer) for name, layer in header["layers"].items()},
                 )
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:

@@ -11,19 +11,14 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.special import logit
 
 from chessgraph._forecast.forecaster.careers import Careers
-from chessgraph._forecast.forecaster.mending import mend
+from chessgraph._forecast.forecaster.tags import Tags, draw_rate
 from chessgraph._forecast.forecaster.walks import Curvature, Prior, Walks
 from chessgraph._games.league import Floats, League
 
 _USUAL_EDGE = 0.15
-_USUAL_DRAWS = 0.25
-_IMAGINARY_GAMES = 20
-
-_TAG_LEEWAY = 0.2
-_TAG_STRETCH = (0.5, 1.5)
-"""The least and most that a point of the tags may be worth, in points of Elo's curve."""
 
 _SETTLED = 1e-5
 """A fit is done when a round lowers the loss by less than this for each game."""
@@ -41,32 +36,23 @@ class Priors:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """What the fits of one league share, whatever their priors.
-
-    `points` is the Elo points in a unit of `z`. `tags` is each spell's mean rating tag, in units
-    of `z` above `mean_tag`, and NaN without one.
-    """
+    """What the fits of one league share, whatever their priors."""
 
     careers: Careers
+    tags: Tags
     strength: Walks
     drawing: Walks
-    points: float
-    mean_tag: float
-    tags: Floats
 
     @classmethod
     def of(cls, league: League) -> Self:
-        careers = Careers.of(league)
-        both = np.stack([league.white_elo, league.black_elo])
-        draws = _draw_rate(league.score, _USUAL_DRAWS)
-        points = _points(league, draws)
-        tagged = careers.sum_by_spell(*np.isfinite(both).astype(np.float64))
-        tags = careers.sum_by_spell(*np.nan_to_num(both)) / np.where(tagged > 0, tagged, np.nan)
-        mean_tag = float(np.nanmean(both)) if tagged.any() else math.nan
-        tags = (tags - mean_tag) / points
-        strength = Walks(careers, -1, _USUAL_EDGE, tags)
-        drawing = Walks(careers, 1, math.log(2 * draws / (1 - draws)), np.full_like(tags, np.nan))
-        return cls(careers, strength, drawing, points, mean_tag, tags)
+        careers, tags = Careers.of(league), Tags.of(league)
+        both = (np.stack([league.white_elo, league.black_elo]) - tags.zero) / tags.points
+        count = careers.sum_by_spell(*np.isfinite(both).astype(np.float64))
+        tagged = np.flatnonzero(count)
+        means = careers.sum_by_spell(*np.nan_to_num(both))[tagged] / count[tagged]
+        draws = math.log(2) + logit(draw_rate(league.score))
+        strength = Walks(careers, -1, _USUAL_EDGE, tagged, means)
+        return cls(careers, tags, strength, Walks(careers, 1, draws, tagged[:0], means[:0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,23 +117,6 @@ def fit_strengths(league: League, priors: Priors | None = None) -> Strengths:
     """One fit of the strengths and the tendencies to draw, with no tuning."""
     design, priors = Design.of(league), priors or Priors()
     return Strengths(design, priors, design.strength.start, design.drawing.start).refit(priors)
-
-
-def _draw_rate(score: Floats, guess: float) -> float:
-    return float(np.sum(score == 0.5) + guess * _IMAGINARY_GAMES) / (len(score) + _IMAGINARY_GAMES)
-
-
-def _points(league: League, draws: float) -> float:
-    """The Elo points in a unit of `z`: by Elo's curve, and then as the games with tags show."""
-    gap = league.white_elo - league.black_elo
-    score, gap = league.score[np.isfinite(gap)], gap[np.isfinite(gap)]
-    draws = _draw_rate(score, draws)
-    # Between equals, the expected score rises by (1 - draws) / 2 for a unit of z, and by
-    # ln(10) / 1600 for a point of Elo.
-    points = (1 - draws) / 2 * 1600 / math.log(10)
-    odds, won = 2 * gap[score != 0.5] / points, score[score != 0.5] == 1
-    stretch = 1 + mend(odds, won, [odds, np.ones(len(odds))], _TAG_LEEWAY)[0][0]
-    return points / float(np.clip(stretch, *_TAG_STRETCH))
 
 
 def _chances(z: Floats, t: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,7 +1,6 @@
 """What is known of each player after the last game: all that a forecast needs."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,12 +8,18 @@ from scipy.special import logit
 
 from chessgraph._forecast.forecaster.careers import Careers
 from chessgraph._forecast.forecaster.strengths import Strengths
+from chessgraph._forecast.forecaster.tags import Tags
 from chessgraph._forecast.outcomes import base_rates
-from chessgraph._games.league import Floats
+from chessgraph._games.league import Floats, Ints
 
-_FORM_SPEED = 4.0
 _FEWEST_DEBUTS = 20
 _ONE_DAY = 1 / 30
+
+_FORM_SPEED = 4.0
+"""Form is what a strength that drifts this many times as fast adds to the tuned one."""
+
+_RECENT = 0.15
+"""A game is half as recent once this share of all the games has been played after it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,106 +27,123 @@ class Traits:
     """`players` has arrays with an entry a player, and a last one that `NEWCOMER` finds.
 
     Attributes:
+        tags: What a rating tag says, with its zero at a strength of 0.
         edge: White's edge, in units of `z`.
         draws: The constant in `t`.
-        drift: The standard deviation of a month's change of strength.
-        points: The Elo points in a unit of `z`.
-        zero_tag: The tag that a strength of 0 stands for; NaN if no game has a tag.
         usual_draws: The log-odds of a draw in the latest tenth of the games.
+        drift: The standard deviation of a month's change of strength.
         now: The moment of the last games.
         horizon: The months that the latest tenth of the games took.
     """
 
     players: dict[str, Floats]
+    tags: Tags
     edge: float
     draws: float
-    drift: float
-    points: float
-    zero_tag: float
     usual_draws: float
+    drift: float
     now: float
     horizon: float
 
 
-def core_traits(fit: Strengths, variance: Floats) -> Traits:
-    """The traits that one fit gives, with the `variance` of each spell's strength.
-
-    A player without games is taken for one of those who made their debut lately.
-    """
-    design, prior = fit.design, fit.priors.strength
-    careers = design.careers
+def core_traits(fit: Strengths) -> Traits:
+    """The traits that the fit gives by itself. A stranger is like those who began lately."""
+    design, careers = fit.design, fit.design.careers
     strength, drawing = design.strength.values(fit.strength), design.drawing.values(fit.drawing)
-    fresh = _fresh_games(careers)
-    mean = partial(np.average, weights=fresh)
-    now = float(careers.moment.max())
-    late = careers.moment[careers.white] >= careers.tenth_latest
+    variance, debuts = fit.curvature().own_variance, _late_debuts(careers)
+    now, lately = float(careers.moment.max()), careers.tenth_latest
     players = {
-        "strength": careers.latest(strength, mean(strength)),
-        "variance": careers.latest(variance, mean((strength - mean(strength)) ** 2 + variance)),
-        "drawing": careers.latest(drawing, mean(drawing)),
+        "strength": careers.latest(strength, strength[debuts].mean()),
+        "variance": careers.latest(variance, strength[debuts].var() + variance[debuts].mean()),
+        "drawing": careers.latest(drawing, drawing[debuts].mean()),
         "games": careers.sum_by_player(careers.games),
         "last": careers.latest(careers.moment - now, np.nan),
     }
+    late_scores = careers.league.score[careers.moment[careers.white] >= lately]
     return Traits(
         players,
+        design.tags.shifted(float(fit.strength[-1])),
         edge=float(fit.strength[-3]),
         draws=float(fit.drawing[-3]),
-        drift=prior.drift,
-        points=design.points,
-        zero_tag=design.mean_tag + design.points * float(fit.strength[-1]),
-        usual_draws=float(logit(base_rates(careers.league.score[late])[1])),
+        usual_draws=float(logit(base_rates(late_scores)[1])),
+        drift=fit.priors.strength.drift,
         now=now,
-        horizon=max(now - careers.tenth_latest, _ONE_DAY),
+        horizon=max(now - lately, _ONE_DAY),
     )
 
 
 def all_traits(fit: Strengths, features: pd.DataFrame) -> Traits:
-    """Add what the layer reads: form, activity, opposition and the graph's `features`."""
-    core = core_traits(fit, fit.curvature().own_variance)
-    careers, walks = fit.design.careers, fit.design.strength
-    strength, played = walks.values(fit.strength), core.players["games"] > 0
-    prior = replace(fit.priors.strength, drift=fit.priors.strength.drift * _FORM_SPEED)
-    quick = replace(fit, priors=replace(fit.priors, strength=prior)).step_strength()[0]
+    """Add what only the layer reads, with the graph's `features`.
 
-    # Age is the share of all games that came later, so it means the same over days or centuries.
-    order = np.argsort(careers.moment, kind="stable")
-    passed = np.cumsum(careers.games[order]) / careers.games.sum()
-    age = 1 - passed[np.searchsorted(careers.moment[order], careers.moment, "right") - 1]
-    recent = 0.5 ** (age / 0.15)
-    recent_games = careers.sum_by_player(recent * careers.games)
-    met = careers.sum_by_spell(strength[careers.black], strength[careers.white])
-    above = careers.sum_by_player(recent * (met - careers.games * strength))
-    tagged = walks.tagged
-    last_tag = np.full(len(played), np.nan)
-    last_tag[careers.player[tagged]] = fit.design.tags[tagged] - fit.strength[-1]
+    Most are measured from the mean of those who play now, and are 0 for a player without games.
+    """
+    core, careers, walks = core_traits(fit), fit.design.careers, fit.design.strength
+    strength, age = walks.values(fit.strength), _ages(careers)
+    recent = 0.5 ** (age / _RECENT)
+    games, recent_games = core.players["games"], careers.sum_by_player(recent * careers.games)
 
     def centred(values: Floats) -> Floats:
-        """Less the mean of those who play now; 0 for a player without games."""
-        values = np.where(played, np.resize(values, len(played)), 0.0)
-        return np.where(played, values - np.average(values, weights=recent_games), 0.0)
+        return np.where(games > 0, values - np.average(values, weights=recent_games), 0.0)
 
-    def column(name: str) -> Floats:
-        return features[name].to_numpy(dtype=float)
+    def of_opponents(values: Floats) -> Floats:
+        by_spell = values[careers.player]
+        met = careers.sum_by_spell(by_spell[careers.black], by_spell[careers.white])
+        return careers.sum_by_player(met) / (games + 1)
 
-    added = {
-        "form": careers.latest(walks.values(quick.strength) - strength),
-        "tag": last_tag,
-        "experience": centred(np.log1p(core.players["games"])),
-        "activity": centred(np.log1p(recent_games)),
-        "seniority": centred(careers.latest(age[np.searchsorted(careers.player, careers.player)])),
-        "absence": centred(np.sqrt(careers.latest(age))),
-        "opposition": centred(above / (recent_games + 2)),
-        "level": centred(core.players["strength"]),
-        "fairness": centred(10 * column("fairness")),
-        "goodness": centred(4 * column("goodness")),
-        "ferreira": centred(logit(np.clip(column("strength"), 1e-6, 1 - 1e-6))),
-        "pagerank": centred(np.log(column("timedPagerank"))),
+    met = careers.sum_by_spell(strength[careers.black], strength[careers.white])
+    above = careers.sum_by_player(recent * (met - careers.games * strength))
+    drawn = careers.league.score == 0.5
+    extra_draws = careers.sum_by_spell(drawn - drawn.mean(), drawn - drawn.mean())
+    measured = {
+        "level": core.players["strength"],
+        "experience": np.log1p(games),
+        "activity": np.log1p(recent_games),
+        "last_games": np.log1p(careers.latest(careers.games)),
+        "seniority": careers.latest(age[np.searchsorted(careers.player, careers.player)]),
+        "absence": np.sqrt(careers.latest(age)),
+        "draw_rate": careers.sum_by_player(extra_draws) / (games + 10),
+        "opposition": above / (recent_games + 2),
+        **{name: np.append(values, 0) for name, values in _graph_features(features).items()},
     }
+    added = {name: centred(values) for name, values in measured.items()}
+    added |= {
+        "senior_opponents": of_opponents(added["seniority"]),
+        "drawing_opponents": of_opponents(centred(core.players["drawing"])),
+        "form": careers.latest(walks.values(_quickened(fit).strength) - strength),
+        "tag": np.full(len(games), np.nan),
+    }
+    # Spells are in order of time, so each player is left with the latest tag.
+    added["tag"][careers.player[walks.tagged]] = walks.tags - fit.strength[-1]
     return replace(core, players=core.players | added)
 
 
-def _fresh_games(careers: Careers) -> Floats:
-    """The games of each spell, if its player is among the latest to make a debut; else 0."""
-    debuts = careers.moment[careers.first]
-    since = min(careers.tenth_latest, np.sort(debuts)[-_FEWEST_DEBUTS:][0])
-    return careers.games * np.isin(careers.player, careers.player[careers.first[debuts >= since]])
+def _late_debuts(careers: Careers) -> Ints:
+    """The first spells of the last quarter of the players to begin."""
+    moments = careers.moment[careers.first]
+    since = np.sort(moments)[-max(_FEWEST_DEBUTS, len(moments) // 4) :][0]
+    return np.asarray(careers.first[moments >= since])
+
+
+def _ages(careers: Careers) -> Floats:
+    """The share of all games that came after each spell: the same over days as over centuries."""
+    order = np.argsort(careers.moment, kind="stable")
+    passed = np.cumsum(careers.games[order]) / careers.games.sum()
+    return np.asarray(
+        1 - passed[np.searchsorted(careers.moment[order], careers.moment, "right") - 1]
+    )
+
+
+def _quickened(fit: Strengths) -> Strengths:
+    prior = replace(fit.priors.strength, drift=fit.priors.strength.drift * _FORM_SPEED)
+    return replace(fit, priors=replace(fit.priors, strength=prior)).step_strength()[0]
+
+
+def _graph_features(features: pd.DataFrame) -> dict[str, Floats]:
+    """On scales where a difference of 1 is a large one."""
+    column = {str(name): features[name].to_numpy(dtype=float) for name in features}
+    return {
+        "fairness": 10 * column["fairness"],
+        "goodness": 4 * column["goodness"],
+        "ferreira": logit(np.clip(column["strength"], 1e-6, 1 - 1e-6)),
+        "pagerank": np.log(column["timedPagerank"]),
+    }

@@ -47,7 +47,7 @@ class Backtest:
 
         Otherwise the priors would be bent to make up for ageing, or for a rising rate of draws.
         """
-        traits = core_traits(self.fit, self.fit.curvature().own_variance)
+        traits = core_traits(self.fit)
         known, unseen = traits.players["games"], self.unseen
         games = without_tags(unseen.take((known[unseen.white] > 0) & (known[unseen.black] > 0)))
         inputs = core_inputs(traits, games)

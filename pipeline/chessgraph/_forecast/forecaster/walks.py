@@ -46,17 +46,22 @@ class Walks:
     """The rows of a walk for each player. A game sees White's value plus `sign` times Black's.
 
     The unknowns are one for each spell, then three that all share: a constant added to each game,
-    the worth of experience, and the zero of the tags. `tags` has an entry a spell, or NaN.
+    the worth of experience, and the zero of the tags. The spells `tagged` have the mean `tags`.
     """
 
-    def __init__(self, careers: Careers, sign: int, constant: float, tags: Floats) -> None:
+    def __init__(
+        self, careers: Careers, sign: int, constant: float, tagged: Ints, tags: Floats
+    ) -> None:
         self.careers = careers
         spells, games = len(careers), len(careers.white)
         self.experience = careers.experience - np.average(careers.experience, weights=careers.games)
-        self.tagged = np.flatnonzero(~np.isnan(tags))
+        self.tagged, self.tags = tagged, tags
         self.linked = np.flatnonzero(np.diff(careers.player) == 0)
         self.gaps = np.maximum(np.diff(careers.moment)[self.linked], _SHORTEST_GAP)
-        self.share = careers.games / careers.sum_by_player(careers.games)[careers.player]
+        real = (careers.white != careers.black).astype(np.float64)
+        self.share = (
+            careers.sum_by_spell(real, real) / careers.league.games_played()[careers.player]
+        )
 
         def pick(which: Ints, values: Floats | float = 1.0) -> sparse.csr_array:
             entries = np.broadcast_to(values, len(which))
@@ -80,7 +85,7 @@ class Walks:
         ]
         self.rows = sparse.csr_array(sparse.vstack(blocks, format="csr"))
         self.targets = np.zeros(self.rows.shape[0] - games)
-        self.targets[-3 - len(self.tagged) :] = [*tags[self.tagged], constant, 0, 0]
+        self.targets[-3 - len(self.tagged) :] = np.append(tags, [constant, 0, 0])
         self.start = np.append(np.zeros(spells), [constant, 0, 0])
 
     def _mean_by_player(self) -> sparse.csr_array:
