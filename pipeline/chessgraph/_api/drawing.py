@@ -9,7 +9,7 @@ import pandas as pd
 
 from chessgraph._api.arguments import DEFAULT_DATASET, PathLike, check_choice, check_count
 from chessgraph._api.lookup import find_player
-from chessgraph._api.moves.choosing import _in_events, _in_time, _texts
+from chessgraph._api.narrowing import in_events, in_time, texts
 from chessgraph._api.rated import Rated
 from chessgraph._api.tables import read_players
 from chessgraph._errors import InputError
@@ -29,6 +29,7 @@ _SUFFIXES = (".html", ".png", ".svg")
 _AMOUNTS = [name for name in MEASURES if name not in GROUPS]
 _TOP_BY_DEFAULT = 100
 _NAMES_IN_TITLE = 3
+_OF_ALL_GAMES = "Sizes and colours come from all of the dataset's games."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -80,7 +81,7 @@ def viz(
     these, the top 100. `size` and `color` are measures. Past 2,000 players the most relevant are
     kept, with a warning.
     """
-    names, events = _texts(players), _texts(events)
+    names, events = texts(players), texts(events)
     _check_choice_of_players(names, hops, top, sample)
     check_count("The seed", seed)
     for measure in (by, size or by):
@@ -111,7 +112,13 @@ def viz(
         if len(scene.players) + scene.left_out != top:  # There were fewer to choose from.
             subset = replace(subset, top=None)
         title = title or _title(subset, list(named.values()), events, since, until)
-        scene = replace(scene, title=printable(title) + " (simulated)" * simulated)
+        for note in scene.notes:
+            log.warning("%s", note)
+        scene = replace(
+            scene,
+            title=printable(title) + " (simulated)" * simulated,
+            notes=scene.notes + (_OF_ALL_GAMES,) * bool(events or {since, until} != {None}),
+        )
         _write(scene, path)
     return _result(scene, path)
 
@@ -141,7 +148,7 @@ def _read(
     rated.refresh(ratings=True)
     timed = {since, until, rated.recipe.until} != {None}
     games = read.games(store, ["score"] + ["month", "date"] * timed + ["event"] * bool(events))
-    games = _in_time(store, _in_events(games, events), since, until)
+    games = in_time(store, in_events(games, events), since, until)
     league = League.from_frame(games).until(rated.recipe.last_moment(store)).without_idle()
     if not len(league):
         raise InputError(
@@ -185,8 +192,6 @@ def _write(scene: Scene, path: Path) -> None:
         content = draw_image(scene, form)
     with replacing(path) as draft:
         draft.write_bytes(content)
-    for note in scene.notes:
-        log.warning("%s", note)
     if form == "png" and not can_draw("".join(scene.players["label"])):
         log.warning("The PNG's font lacks some of the names' letters. HTML and SVG show them all.")
 

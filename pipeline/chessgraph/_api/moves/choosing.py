@@ -3,16 +3,13 @@
 from collections.abc import Collection
 from typing import TypedDict
 
-import numpy as np
 import pandas as pd
 
 from chessgraph._api.arguments import DEFAULT_DATASET, PathLike
 from chessgraph._api.lookup import find_player
-from chessgraph._api.recipe import span
+from chessgraph._api.narrowing import in_events, in_time, texts
 from chessgraph._api.tables import name_sides
 from chessgraph._errors import InputError
-from chessgraph._games.league import League
-from chessgraph._games.names import name_key
 from chessgraph._games.timeline import When
 from chessgraph._graph import read
 from chessgraph._graph.datasets import open_games
@@ -22,7 +19,6 @@ from chessgraph._moves.analysis import Analysis, analyse
 from chessgraph._moves.settings import MoveSettings
 
 MOST_GAMES = 10_000
-_SHOWN = 8
 _PROPERTIES = (
     *("key", "score", "date", "month", "event", "round", "speed", "whiteElo", "blackElo"),
     *("movesHash", "fen", "variant"),
@@ -62,9 +58,9 @@ def choose_games(given: MoveArguments, most: int = MOST_GAMES) -> pd.DataFrame:
     if unknown := set(given) - set(MoveArguments.__annotations__):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     with open_games(dataset_of(given)) as store:
-        games = _in_events(read.games(store, _PROPERTIES), _texts(given.get("events")))
-        games = _in_time(store, games, given.get("since"), given.get("until"))
-        games = _of_players(store, games, _texts(given.get("players"))).reset_index(drop=True)
+        games = in_events(read.games(store, _PROPERTIES), texts(given.get("events")))
+        games = in_time(store, games, given.get("since"), given.get("until"))
+        games = _of_players(store, games, texts(given.get("players"))).reset_index(drop=True)
         if games.empty:
             raise InputError("No game passes these filters. Loosen them.")
         has_moves = games["movesHash"].notna()
@@ -83,35 +79,6 @@ def choose_games(given: MoveArguments, most: int = MOST_GAMES) -> pd.DataFrame:
 def run_engine(games: pd.DataFrame, settings: MoveSettings, given: MoveArguments) -> Analysis:
     workers, scheduler = given.get("workers"), given.get("scheduler")
     return analyse(games, settings, engine=engine_of(given), workers=workers, scheduler=scheduler)
-
-
-def _texts(given: Collection[str] | None) -> list[str]:
-    return [given] if isinstance(given, str) else list(given or ())
-
-
-def _in_events(games: pd.DataFrame, events: list[str]) -> pd.DataFrame:
-    if not events:
-        return games
-    known = {event: name_key(event) for event in games["event"].value_counts().index}
-    wanted = {name_key(event): event for event in events}
-    for key, event in wanted.items():
-        if key not in known.values():
-            near = [name for name in known if key in known[name]] or list(known)
-            some = "; ".join(near[:_SHOWN]) or "none"
-            raise InputError(f"No event is called {event!r}. Give a whole name. Some are: {some}.")
-    return games[games["event"].isin([name for name in known if known[name] in wanted])]
-
-
-def _in_time(
-    store: Store, games: pd.DataFrame, since: When | None, until: When | None
-) -> pd.DataFrame:
-    """A vague date must lie wholly between the limits."""
-    if since is None and until is None:
-        return games
-    league = League.from_frame(games)
-    first = -np.inf if since is None else span(store, since)[0]
-    last = np.inf if until is None else span(store, until)[1]
-    return games[(first <= league.start) & (league.end <= last)]
 
 
 def _of_players(store: Store, games: pd.DataFrame, players: list[str]) -> pd.DataFrame:
