@@ -51,7 +51,14 @@ def without_tags(games: League) -> League:
 
 
 class _Sides:
-    """Both sides of some pairings. Most arrays have two rows: White's, and Black's."""
+    """Both sides of some pairings. Most arrays have two rows: White's, and Black's.
+
+    Attributes:
+        far: From 0 for a pairing to be played now, toward 1 for one in the far future.
+        stale: The share of a side's variance that arose after its last games; 1 if it has none.
+        above: How far a side's tag is above its strength. NaN without a tag, where `surprise` is 0.
+        only_tags: How stale the pairing is, if it has both tags; else 0.
+    """
 
     def __init__(self, traits: Traits, pairings: League) -> None:
         self.numbers = np.stack([pairings.white, pairings.black])
@@ -59,7 +66,7 @@ class _Sides:
         self.new = (self.of["games"] == 0).astype(np.float64)
         ahead = np.fmax((pairings.start + pairings.end) / 2 - traits.now, 0)
         self.far = ahead / (ahead + traits.horizon)
-        drifted = traits.drift**2 * np.nan_to_num(ahead - self.of["last"])
+        drifted = traits.drift**2 * (self.of["idle"] + ahead)
         self.variance = self.of["variance"] + drifted
         self.stale = np.maximum(self.new, drifted / self.variance)
 
@@ -68,6 +75,7 @@ class _Sides:
         above = np.stack([pairings.white_elo, pairings.black_elo]) / points - self.of["strength"]
         self.above = above - (above.mean(axis=0) if np.isnan(zero) else zero / points)
         self.tagged, self.surprise = np.isfinite(self.above), np.nan_to_num(self.above)
+        self.only_tags = self.tagged.all(axis=0) * self.stale.mean(axis=0) * np.isfinite(zero)
 
 
 def core_inputs(traits: Traits, pairings: League) -> Inputs:
@@ -92,10 +100,11 @@ def with_lead(draw: Columns, lead: Floats) -> Columns:
 def _core(traits: Traits, pairings: League, sides: _Sides) -> Inputs:
     variance, noise = sides.variance, (_TAG_ERROR / traits.tags.points) ** 2
     # The tags behind a strength share their errors, so a fresh one gets at least half the say.
-    heeded = sides.surprise * (variance + noise) / (variance + 2 * noise)
+    heeded = sides.surprise * (1 - (1 - sides.stale) * noise / (variance + 2 * noise))
     left = _sum(np.where(sides.tagged, 1 / (1 / variance + 1 / noise), variance))
-    # The log-odds of a decisive game are 2z. Doubt flattens them (MacKay, 1992).
-    slope = 2 / np.sqrt(1 + np.pi * left / 2)
+    # The log-odds of a decisive game are 2z. Doubt flattens them (MacKay, 1992), but the tags'
+    # curve was fitted with their errors in it.
+    slope = 2 / np.sqrt(1 + np.pi * _sum(variance * ~sides.tagged) / 2)
     lead = {
         "colour": slope * traits.edge,
         "rating": slope * _less(sides.of["strength"]),
@@ -103,7 +112,7 @@ def _core(traits: Traits, pairings: League, sides: _Sides) -> Inputs:
     }
     drawing = traits.draws - np.log(2) + _sum(sides.of["drawing"])
     by_tags = np.nan_to_num(traits.tags.draw_odds(pairings) - drawing)
-    return Inputs(lead, {"drawing": drawing + by_tags * sides.stale.mean(axis=0)}, left)
+    return Inputs(lead, {"drawing": drawing + by_tags * sides.only_tags}, left)
 
 
 def _lead(sides: _Sides, core: Inputs, usual: Floats) -> Columns:
@@ -136,7 +145,7 @@ def _lead(sides: _Sides, core: Inputs, usual: Floats) -> Columns:
 
 def _draw(sides: _Sides, core: Inputs, usual: Floats) -> Columns:
     of, raw = sides.of, _sum(1 / np.sqrt(1 + sides.of["games"]))
-    return {
+    columns = {
         "constant": np.ones(len(usual)),
         "usual": usual,
         "usual_if_raw": usual * raw,
@@ -147,6 +156,8 @@ def _draw(sides: _Sides, core: Inputs, usual: Floats) -> Columns:
         "surprise": _sum(sides.surprise),
         **{name: _sum(of[name]) for name in ("level", *_CAREER, "fairness", "opposition")},
     }
+    # Where little but the tags is known, their own curve rests on more games than the layer.
+    return {name: values * (1 - sides.only_tags) for name, values in columns.items()}
 
 
 def _schedule(sides: _Sides) -> Columns:

@@ -33,7 +33,7 @@ def _fit(columns: Columns, happened: Mask) -> Corrections:
     if len(happened) < _FEWEST_GAMES:
         return {}
     given = total(parts(columns, {}))
-    names = [name for name, values in columns.items() if values.any()]
+    names = [name for name, values in columns.items() if values.any() and name != "drawing"]
     table = np.column_stack([columns[name] for name in names])
     size = np.maximum(np.sqrt((table**2).mean(axis=0)), _LEAST_SIZE)
     scaled = table / size

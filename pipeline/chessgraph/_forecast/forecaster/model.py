@@ -25,9 +25,6 @@ from chessgraph._games.league import Floats, League
 
 _CAUSES = ("colour", "rating", "form", "experience", "opponents", "tags", "schedule")
 
-_LONGEST_ABSENCE = 36.0
-"""The months after a player's last games beyond which a rating's interval grows no more."""
-
 
 @dataclass(frozen=True, eq=False)
 class Forecaster:
@@ -54,6 +51,9 @@ class Forecaster:
         columns `from_...` add up to that score less 0.5.
         """
         inputs = all_inputs(self.traits, pairings, schedule_known=schedule_known)
+        borrowed = self.traits.players["borrowed"]
+        variance = inputs.variance + borrowed[pairings.white] + borrowed[pairings.black]
+        inputs = replace(inputs, variance=variance)
         plain, tagged = (_explain(layer, inputs) for layer in self._layers(schedule_known))
         plain.loc[has_tags(pairings)] = tagged.loc[has_tags(pairings)]
         return plain if schedule_known else plain.drop(columns="from_schedule")
@@ -76,8 +76,8 @@ class Forecaster:
     def uncertainty(self) -> Floats:
         """Each player's standard deviation in units of `z`; the last entry is `NEWCOMER`'s."""
         players = self.traits.players
-        absence = np.minimum(-np.nan_to_num(players["last"]), _LONGEST_ABSENCE)
-        return np.sqrt(players["variance"] + players["borrowed"] + self.traits.drift**2 * absence)
+        drifted = self.traits.drift**2 * players["idle"]
+        return np.sqrt(players["variance"] + players["borrowed"] + drifted)
 
     def history(
         self, league: League, ids: Sequence[str], anchors: Mapping[str, float] | None = None

@@ -65,9 +65,9 @@ class Tags:
         stretch = 1 + mend(lead[decisive], score[decisive] == 1, columns, _LEEWAY)[0][0]
         stretch = np.clip(stretch, *_STRETCH)
         mean, points = float(np.mean([white, black])), float(points / stretch)
-        odds, level = logit(draws) + closeness(stretch * lead), (white + black - 2 * mean) / points
-        extra, by_level = mend(odds, ~decisive, [ones, level], _LEEWAY)[0].tolist()
-        return cls(zero, points, mean, float(logit(draws) + extra), by_level)
+        close, level = closeness(stretch * lead), (white + black - 2 * mean) / points
+        found = mend(logit(draws) + close, ~decisive, [ones, level, close], _LEEWAY)[0]
+        return cls(zero, points, mean, float(logit(draws) + found[0]), float(found[1]))
 
     def shifted(self, strength: float) -> Self:
         """The same, with strengths counted from `strength`."""

@@ -1,5 +1,6 @@
 """What is known of each player after the last game: all that a forecast needs."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,10 @@ from chessgraph._games.league import Floats, Ints
 
 _FEWEST_DEBUTS = 20
 _ONE_DAY = 1 / 30
+
+_LONGEST_IDLE = 36.0
+"""Doubt grows for at most this many months after a player's last games: the dead keep their
+ratings."""
 
 _FORM_SPEED = 4.0
 """Form is what a strength that drifts this many times as fast adds to the tuned one."""
@@ -32,7 +37,7 @@ class Traits:
         draws: The constant in `t`.
         usual_draws: The log-odds of a draw in the latest tenth of the games.
         drift: The standard deviation of a month's change of strength.
-        now: The moment of the last games.
+        now: The moment of the last games; NaN if none has a date.
         horizon: The months that the latest tenth of the games took.
     """
 
@@ -57,7 +62,7 @@ def core_traits(fit: Strengths) -> Traits:
         "variance": careers.latest(variance, strength[debuts].var() + variance[debuts].mean()),
         "drawing": careers.latest(drawing, drawing[debuts].mean()),
         "games": careers.sum_by_player(careers.games),
-        "last": careers.latest(careers.moment - now, np.nan),
+        "idle": careers.latest(np.minimum(now - careers.moment, _LONGEST_IDLE)),
     }
     late_scores = careers.league.score[careers.moment[careers.white] >= lately]
     return Traits(
@@ -67,7 +72,7 @@ def core_traits(fit: Strengths) -> Traits:
         draws=float(fit.drawing[-3]),
         usual_draws=float(logit(base_rates(late_scores)[1])),
         drift=fit.priors.strength.drift,
-        now=now,
+        now=math.nan if np.isnan(careers.league.end).all() else now,
         horizon=max(now - lately, _ONE_DAY),
     )
 
