@@ -103,7 +103,12 @@ def test_a_file_that_stops_in_mid_game_is_told(read, caplog):
 
 @pytest.mark.parametrize(
     ("written", "name"),
-    [(r"O\"Oak \\ A", 'O"Oak \\ A'), ('Al "Ace" Oak', 'Al "Ace" Oak'), ("Oak\\", "Oak\\")],
+    [
+        (r"O\"Oak \\ A", 'O"Oak \\ A'),
+        ('Al "Ace" Oak', 'Al "Ace" Oak'),
+        ("Oak\\", "Oak\\"),
+        (r"a\\\b\\", "a\\\\b\\"),
+    ],
 )
 def test_quotes_in_a_tag(read, written, name):
     assert triples(read(game(written))) == [(name, "Birch", 1)]

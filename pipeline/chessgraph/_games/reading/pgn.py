@@ -22,7 +22,7 @@ _FIELDS = (
     *("timeControl", "termination", "fen", "variant", "link", "lichessUrl", "gameUrl"),
 )
 _NUMBERS = {name.lower(): number for number, name in enumerate(_FIELDS)}
-_PLAIN_TAGS = r'^(?:\[[A-Za-z]\w{0,30} "[^"\\\n]*"\] *\n)+$'
+_PLAIN_TAGS = r'^(?:\[[A-Za-z]\w{0,30} "(?:[^"\\\n]|\\[^"\n])*"\] *\n)+$'
 _BETWEEN_GAMES = re.compile(rb'(?:1-0|0-1|1/2-1/2|\*)\s*+(?<=\n)(?=\[[A-Za-z]\w*+ ")')
 _TAIL = 1 << 16
 
@@ -52,6 +52,8 @@ def read_pgn(name: str, data: bytes, line: int) -> Raw:
     sections = arrays.from_bytes(data, bounds)
     tags, movetext = (sections.take(np.arange(first, len(sections), 2)) for first in (0, 1))
     plain = arrays.matches(tags.view(pa.large_binary()), _PLAIN_TAGS)
+    if b"\\" in data:
+        tags = pc.replace_substring(tags, "\\\\", "\\")
     fields, whole = _plain_tags(arrays.choose(~plain, "", tags))
     plain &= whole & is_plain(movetext, closed=True)
     fields["moves"] = movetext
