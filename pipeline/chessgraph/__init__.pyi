@@ -1,6 +1,8 @@
 from ._api.aliases import apply_aliases as apply_aliases
 from ._api.aliases import suggest_aliases as suggest_aliases
 from ._api.aliases import undo_aliases as undo_aliases
+from ._api.browser import BrowserLink as BrowserLink
+from ._api.browser import db_browser as db_browser
 from ._api.datasets import datasets as datasets
 from ._api.datasets import drop_dataset as drop_dataset
 from ._api.datasets import loads as loads
@@ -27,6 +29,7 @@ from ._api.profiles import HeadToHead as HeadToHead
 from ._api.profiles import Profile as Profile
 from ._api.profiles import player as player
 from ._api.profiles import versus as versus
+from ._api.querying import query as query
 from ._api.ranking import top as top
 from ._api.rating import RateResult as RateResult
 from ._api.rating import rate as rate

@@ -47,13 +47,17 @@ def test_tuning_sees_only_the_games_in_view(dataset):
     assert replace(found[0].settings, alpha=4, beta=0.5, gamma=2, eps=0.05, tau=100) == Settings()
 
 
-def test_settings_tuned_on_all_games_are_not_used_to_score_them(dataset):
+def test_settings_tuned_on_all_games_are_not_used_to_score_them(dataset, monkeypatch):
     chessgraph.load(GAMES, dataset=dataset)
-    asked = {"dataset": dataset, "models": ["strength"], "train_until": "2020-12"}
-    honest = chessgraph.evaluate(tune=True, **asked).models
-    tuned = chessgraph.rate(dataset=dataset, tune=True, features_only=True, backend="numpy")
-    pd.testing.assert_frame_equal(chessgraph.evaluate(**asked).models, honest)
-    assert not chessgraph.evaluate(settings=tuned.settings, **asked).models.equals(honest)
+    chosen = Settings(alpha=30, damping=0.7)
+    chessgraph.rate(
+        dataset=dataset, settings=chosen, tune=True, features_only=True, backend="numpy"
+    )
+    monkeypatch.setattr(
+        "chessgraph._forecast.evaluation.evaluate", lambda _, settings, tune, **__: (settings, tune)
+    )
+    assert chessgraph.evaluate(dataset=dataset) == (Settings(damping=0.7), True)
+    assert chessgraph.evaluate(dataset=dataset, settings=chosen) == (chosen, False)
 
 
 def test_pools_that_never_met_are_warned_of(dataset, load, caplog):

@@ -94,7 +94,7 @@ def test_pairings_go_to_a_file(demo, tmp_path):
 def test_one_tournament_is_rated_but_not_evaluated(dataset, games, tmp_path):
     printed = cli("run", games, "--out", tmp_path / "out", "--dataset", dataset).stdout
     assert "were not evaluated" in printed
-    assert "games.pgn, line 17" in printed
+    assert "games.pgn, line 19" in printed
     assert "[bold]Oak[/red]" in printed
     assert ":smile:" in printed
     assert "\x1b" not in printed

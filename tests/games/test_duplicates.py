@@ -3,6 +3,7 @@
 import pytest
 
 import chessgraph
+from chessgraph._games.identity import Mentions
 from chessgraph._games.keys import game_keys
 from chessgraph._games.reading.options import ReadOptions
 from chessgraph._games.reading.read import read_games
@@ -98,7 +99,7 @@ def test_keys_are_those_that_stored_graphs_hold(tmp_path):
     texts = [GAME + pgn("Oak", "Elm", Site=SITE + "abcdefgh"), ROWS + ROW * 2]
     for keep_moves in (True, False):
         games = read_games(files(tmp_path, texts), ReadOptions(keep_moves=keep_moves)).games
-        assert game_keys(games).tolist() == [
+        assert game_keys(games, Mentions.of(games)).tolist() == [
             "3db8b3e58de32eaeaf7d",
             "f67da323af4e110bc404",
             "4fb8b30ad879150aa891",

@@ -1,4 +1,3 @@
-import pandas as pd
 import pytest
 
 from chessgraph._games.identity import Identity, Roster
@@ -6,10 +5,9 @@ from chessgraph._games.identity import Identity, Roster
 
 def resolve(roster, *people):
     """The ids of players given as `name`, `(name, fide)` or `(name, fide, exported id)`."""
-    rows = [((one,) if isinstance(one, str) else one) + (None, None) for one in people]
-    white = pd.DataFrame([row[:3] for row in rows], columns=["", "FideId", "Id"], dtype="str")
-    games = white.add_prefix("white").assign(black="Foe", blackFideId=None, blackId=None)
-    return roster.resolve(games.astype("str"))[0].tolist()
+    return roster.resolve(
+        [(*([one] if isinstance(one, str) else one), None, None)[:3] for one in people]
+    )
 
 
 def test_case_spacing_and_unicode_form_make_no_difference():

@@ -9,7 +9,7 @@ from chessgraph._api.lookup import find_opponents
 from chessgraph._api.rated import Rated
 from chessgraph._features.features import NAMES
 from chessgraph._forecast.names import DEFAULT_MODEL, MODELS
-from chessgraph._games.identity import Roster, mentions
+from chessgraph._games.identity import Mentions, Roster
 from chessgraph._games.league import NEWCOMER, League
 from chessgraph._games.reading.options import ReadOptions
 from chessgraph._games.reading.read import pairings_from_frame, read_pairings
@@ -86,10 +86,10 @@ def read_pairings_from(
 
 def with_ids(pairings: pd.DataFrame, roster: Roster) -> pd.DataFrame:
     """`pairings` with ids for names, matched as a load would; missing for a stranger."""
-    codes, people = mentions(pairings)
-    found = (roster.find(*mention) for mention in people)
-    ids = pd.array([roster.root(one.id) if one else None for one in found], dtype="str")
-    return pairings.assign(white=ids[codes[0]], black=ids[codes[1]])
+    named = Mentions.of(pairings)
+    found = (roster.find(*mention) for mention in named.people)
+    white, black = named.spread([roster.root(one.id) if one else None for one in found])
+    return pairings.assign(white=white, black=black)
 
 
 def forecast_pairings(

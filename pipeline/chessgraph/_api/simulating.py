@@ -14,7 +14,7 @@ from chessgraph._api.predicting import read_pairings_from
 from chessgraph._api.rated import Rated
 from chessgraph._errors import InputError
 from chessgraph._forecast.tournament import Chances, knock_out, play_out, round_robin
-from chessgraph._games.identity import Roster
+from chessgraph._games.identity import Mentions, Roster
 from chessgraph._games.league import NEWCOMER, Floats, Ints, League
 from chessgraph._games.reading.read import read_names
 from chessgraph._graph import read
@@ -55,7 +55,8 @@ def simulate(
     with open_games(dataset) as store:
         roster, rated = read.roster(store), Rated(store)
         if games is not None:
-            white, black = (side.map(roster.root) for side in roster.resolve(games))
+            named = Mentions.of(games)
+            white, black = named.spread([roster.root(one) for one in roster.resolve(named.people)])
             games = games.assign(white=white, black=black)
             ids = pd.Index(pd.concat([white, black]).unique())
         else:
@@ -105,7 +106,7 @@ def _without_byes(pairings: pd.DataFrame) -> pd.DataFrame:
     whole = pairings[list(_SIDES)].notna().all(axis=1)
     if not whole.all():
         log.warning("%d pairings lack a player, as byes do, and give no points.", (~whole).sum())
-    return pairings[whole]
+    return pairings[whole].reset_index(drop=True)
 
 
 def _tags(games: pd.DataFrame | None, ids: pd.Index) -> Floats:

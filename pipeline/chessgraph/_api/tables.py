@@ -11,8 +11,10 @@ from chessgraph._graph.datasets import open_games
 from chessgraph._graph.store import Store
 
 _PLAYER_PROPERTIES = (
-    *("name", "fideId", "games", *FEATURES, *RATINGS, "intrinsicRating", "community"),
+    *("name", "fideId", "games", *FEATURES, *RATINGS, "community"),
+    *("intrinsicRating", "intrinsicLow", "intrinsicHigh", "intrinsicTurns"),
 )
+_PLAY = [side + what for side in ("white", "black") for what in ("Turns", "MatchRate", "Loss")]
 
 
 def players(*, dataset: str = DEFAULT_DATASET) -> pd.DataFrame:
@@ -44,7 +46,7 @@ def read_players(store: Store) -> pd.DataFrame:
 
 def read_games(store: Store, *, moves: bool) -> pd.DataFrame:
     properties = [name for name in EDGE_PROPERTIES[1:] if moves or name != "moves"]
-    table = read.games(store, ["key", "load", *properties])
+    table = read.games(store, ["key", "load", *properties, *_PLAY])
     return pd.concat(
         [name_sides(table, read.players(store, ["name", "fideId"])), table.iloc[:, 2:]], axis=1
     )

@@ -14,6 +14,7 @@ from chessgraph._cli import (
     pictures,
     pipeline,
     players,
+    querying,
     ratings,
     server,
 )
@@ -29,7 +30,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback()(global_options)
-for module in (pipeline, games, ratings, forecasts, players, pictures):
+for module in (pipeline, games, ratings, forecasts, querying, players, pictures):
     app.add_typer(module.app)
 app.add_typer(moves.app, name="moves")
 app.add_typer(aliases.app, name="aliases")

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import chessgraph
-from chessgraph._cli.command import Answer, Yes, command, confirm
+from chessgraph._api.arguments import DEFAULT_DATASET, DEFAULT_OUT
+from chessgraph._cli.command import Answer, Dataset, Yes, command, confirm
 from chessgraph._errors import InputError
 
 app = typer.Typer(help="Start, stop, dump and restore the database.", no_args_is_help=True)
@@ -30,6 +31,37 @@ def stop() -> Answer:
 def status() -> Answer:
     """Say whether Neo4j is running, where, and how to log in."""
     return _describe(chessgraph.db_status())
+
+
+@command(app)
+def browser(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where to write the queries and the style sheet.")
+    ] = Path(DEFAULT_OUT),
+    address: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where Browser is, if NEO4J_URI's host lacks it on 7474."),
+    ] = None,
+    open: Annotated[bool, typer.Option(help="Open a window, or only print the address.")] = True,
+    dataset: Dataset = DEFAULT_DATASET,
+) -> Answer:
+    """Open Neo4j Browser with a first query ready, and say how to log in."""
+    link = chessgraph.db_browser(dataset=dataset, out=out, address=address, open=open)
+    where = link.password_file or "NEO4J_PASSWORD"
+    lines = [
+        f"Opened Neo4j Browser at {link.url.partition('?')[0]}"
+        if link.opened
+        else f"Open this address in a web browser:\n\n{link.url}\n",
+        f"1. Log in as {link.user}. The password is in {where}",
+        "2. Press the blue arrow to run the query that is waiting.",
+        "3. Drop these on the window, one at a time. Browser keeps them.",
+        f"     {link.style} (names and scores)",
+    ]
+    if link.queries:
+        lines.append(f"     {link.queries} (the stored queries, under the star)")
+    if not (link.private or address):
+        lines.append("The port is Neo4j's usual one. If Browser is elsewhere, give --address.")
+    return Answer(link.to_dict(), lines)
 
 
 @command(app)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from chessgraph._games.league import Ints, Mask
+from chessgraph._games.records import row_codes
 from chessgraph._games.timeline import date_span
 
 COMPARED = ("key", "score", "date", "month", "time", "event", "round", "movesHash", "siteId")
@@ -58,7 +59,7 @@ class _Matcher:
         self.original = self.number.copy()
         self.source = rows["source"].to_numpy()
         self.score = rows["score"].to_numpy()
-        self.pair = self._codes(rows["white"], rows["black"])
+        self.pair = row_codes(rows["white"], rows["black"])
 
     def by_key(self) -> None:
         """The same site id or the same record: nearly all repeats end here."""
@@ -71,8 +72,9 @@ class _Matcher:
 
     def by_content(self) -> None:
         """The same game under other spellings of its players, or with a site id on one side."""
-        columns = (self.rows[name] for name in ("score", "date", "month", "round", "movesHash"))
-        for group, claims in self._groups(self._codes(self.pair, *columns)):
+        for group, claims in self._groups(
+            self.rows, "movesHash", "score", "date", "month", "round"
+        ):
             for row, earlier in self._with_earlier(group):
                 same = (one for one in earlier if not _told_apart(row, one))
                 self._claim(row, same, claims)
@@ -80,13 +82,11 @@ class _Matcher:
     def with_and_without_moves(self) -> None:
         """A bare result and the game that it reports, as in an event's TRF and its PGN."""
         moveless = self.rows["movesHash"].isna().to_numpy()
-        if moveless.all() or not moveless.any():
-            return
-        whole = self.rows["round"].str.extract(r"^0*(\d+)", expand=False)
-        dated = self.rows["date"].str.len() == _FULL_DATE
-        codes = self._codes(self.pair, self.rows["score"], whole)
-        mixed = np.isin(codes, codes[moveless]) & np.isin(codes, codes[~moveless])
-        for group, claims in self._groups(codes, mixed & (whole.notna() | dated).to_numpy()):
+        mixed = np.isin(self.pair, np.intersect1d(self.pair[moveless], self.pair[~moveless]))
+        rows = self.rows[mixed]
+        rows = rows.assign(whole=rows["round"].str.extract(r"^0*(\d+)", expand=False))
+        placed = rows["whole"].notna() | (rows["date"].str.len() == _FULL_DATE)
+        for group, claims in self._groups(rows[placed], "score", "whole"):
             completed = set()
             for row, earlier in self._with_earlier(group):
                 bare = moveless[row.Index]
@@ -104,7 +104,7 @@ class _Matcher:
         """The same event, day, round and players with another result: a correction."""
         event, date, round_ = (self.rows[name] for name in ("event", "date", "round"))
         known = event.notna() & round_.notna() & (date.str.len() == _FULL_DATE)
-        for group, _ in self._groups(self._codes(self.pair, event, date, round_), known.to_numpy()):
+        for group, _ in self._groups(self.rows[known], "date", "round", "event"):
             for row, earlier in self._with_earlier(group):
                 for one in earlier:
                     if (
@@ -133,20 +133,25 @@ class _Matcher:
         return original
 
     def _groups(
-        self, codes: Ints, among: Mask | bool = True
+        self, rows: pd.DataFrame, *columns: str
     ) -> Iterator[tuple[list[Any], set[tuple[int, int]]]]:
-        """The unmatched rows that share a code with another, where one of them is a record.
+        """The unmatched `rows` that agree with another in players and `columns`, if one is a record.
 
         With each group come the claims so far: which sources already hold a copy of which row.
         """
-        open_ = (self.original == self.number) & among
-        shared = np.bincount(codes[open_], minlength=len(codes))[codes] > 1
-        chosen = open_ & shared & np.isin(codes, codes[open_ & (self.source >= 0)])
+        number = rows.index.to_numpy()
+        left = np.flatnonzero(self.original[number] == number)
+        codes = self.pair[number[left]]
+        for column in columns:  # Each column is only looked at for the rows still in question.
+            codes = row_codes(codes, rows[column].take(left))
+            records = np.bincount(codes, self.source[number[left]] >= 0)
+            shared = (np.bincount(codes)[codes] > 1) & (records[codes] > 0)
+            left, codes = left[shared], codes[shared]
         original = self._settled()
-        copies = chosen[original]
+        copies = np.isin(original, number[left])
         claims = set(zip(original[copies].tolist(), self.source[copies].tolist(), strict=True))
         groups: dict[int, list[Any]] = {}
-        for code, row in zip(codes[chosen].tolist(), self.rows[chosen].itertuples(), strict=True):
+        for code, row in zip(codes.tolist(), rows.take(left).itertuples(), strict=True):
             groups.setdefault(code, []).append(row)
         for group in groups.values():
             if not (group[0].source == group[-1].source and all(row.exported for row in group)):
@@ -174,15 +179,6 @@ class _Matcher:
             claims.add((one.Index, row.source))
             return True
         return False
-
-    @staticmethod
-    def _codes(*columns: pd.Series | Ints) -> Ints:
-        """One number for each distinct row of the columns; missing values are equal."""
-        combined = np.zeros(len(columns[0]), dtype=np.int64)
-        for column in columns:
-            codes, values = pd.factorize(column)
-            combined = pd.factorize(combined * (len(values) + 1) + codes + 1)[0]
-        return combined
 
 
 def _differ(one: object, other: object) -> bool:

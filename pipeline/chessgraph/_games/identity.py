@@ -1,17 +1,19 @@
 """Who a record's players are: by FIDE id, else by name, and through the merges that users made."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from chessgraph._games.league import Ints
 from chessgraph._games.names import name_key
+from chessgraph._games.records import row_codes
 
 
-@dataclass
+@dataclass(slots=True)
 class Identity:
     """One player, or one spelling that was merged into a player.
 
@@ -61,6 +63,8 @@ class Roster:
     def named(self, name: str) -> list[Identity]:
         """Whom a name without an id can mean: one identity for each player."""
         known = self.namesakes(name)
+        if len(known) <= 1:
+            return known
         bare = [one for one in known if one.fide_id is None]
         return bare[:1] or list({self.root(one.id): one for one in reversed(known)}.values())
 
@@ -77,9 +81,11 @@ class Roster:
         return named[0]
 
     def add(self, name: str, fide_id: str | None = None, wanted: str | None = None) -> Identity:
-        stem = wanted or (f"fide:{fide_id}" if fide_id else name_key(name))
-        ids = (stem if number == 1 else f"{stem}#{number}" for number in count(1))
-        identity = self._enrol(Identity(next(i for i in ids if i not in self.by_id), name, fide_id))
+        free = stem = wanted or (f"fide:{fide_id}" if fide_id else name_key(name))
+        number = 1
+        while free in self.by_id:
+            free = f"{stem}#{(number := number + 1)}"
+        identity = self._enrol(Identity(free, name, fide_id))
         if fide_id:
             self.learn_fide_id(identity, fide_id)
         return identity
@@ -90,16 +96,14 @@ class Roster:
             identity.fide_id = self.facts[identity.id].fide_id = fide_id
         self._by_fide.setdefault(fide_id, identity)
 
-    def resolve(self, games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-        """The identities of White and of Black in each record. Strangers are added."""
-        codes, people = mentions(games)
+    def resolve(self, people: list["Mention"]) -> list[str]:
+        """The id of the identity that each mention means. Strangers are added."""
         found = self._resolve_exported(people)
         self._resolve_by_fide_id(people, found)
-        for number, (name, _, _) in enumerate(people):
-            if number not in found:
-                found[number] = self.find(name, None, None) or self.add(str(name))
-        ids = pd.array([found[number].id for number in range(len(people))], dtype="str")
-        return pd.Series(ids[codes[0]], games.index), pd.Series(ids[codes[1]], games.index)
+        return [
+            (found.get(number) or self.find(name, None, None) or self.add(str(name))).id
+            for number, (name, _, _) in enumerate(people)
+        ]
 
     def _resolve_exported(self, people: list["Mention"]) -> dict[int, Identity]:
         """The players of an export are apart from one another, and keep their ids if new."""
@@ -156,7 +160,7 @@ class Roster:
         self.by_id[identity.id] = identity
         if identity.fide_id:
             self._by_fide[identity.fide_id] = identity
-        for key in {name_key(name) for name in (identity.name, *identity.spellings)}:
+        for key in set(map(name_key, (identity.name, *identity.spellings))):
             self._by_name.setdefault(key, []).append(identity)
         return identity
 
@@ -165,16 +169,26 @@ Mention = tuple[str | None, str | None, str | None]
 """How a record names a player: the name, the FIDE id, and the id in an export."""
 
 
-def mentions(games: pd.DataFrame) -> tuple[np.ndarray, list[Mention]]:
-    """Each distinct mention, in order of appearance, and which White's and Black's are (2 by n)."""
-    columns = []
-    combined = np.zeros(2 * len(games), dtype=np.int64)
-    for suffix in ("", "FideId", "Id"):
-        both = pd.concat([games[f"white{suffix}"], games[f"black{suffix}"]], ignore_index=True)
-        codes, values = pd.factorize(both)
-        codes = codes.reshape(2, -1).T.ravel()
-        columns.append((codes, [*values.tolist(), None]))
-        combined = pd.factorize(combined * (len(values) + 1) + codes + 1)[0]
-    first = np.unique(combined, return_index=True)[1]
-    names, fide_ids, ids = ([values[code] for code in codes[first]] for codes, values in columns)
-    return combined.reshape(-1, 2).T, list(zip(names, fide_ids, ids, strict=True))
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """The distinct mentions in some records, and which of them are each one's White and Black."""
+
+    people: list[Mention]
+    white: Ints
+    black: Ints
+
+    @classmethod
+    def of(cls, games: pd.DataFrame) -> Self:
+        columns = [
+            pd.concat([games[f"white{suffix}"], games[f"black{suffix}"]], ignore_index=True)
+            for suffix in ("", "FideId", "Id")
+        ]
+        codes = row_codes(columns[0], *(column for column in columns[1:] if column.notna().any()))
+        first = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+        parts = (column.take(first).to_numpy(object, na_value=None) for column in columns)
+        return cls(list(zip(*parts, strict=True)), codes[: len(games)], codes[len(games) :])
+
+    def spread(self, texts: Sequence[str | None]) -> tuple[pd.Series, pd.Series]:
+        """One text for each of `people`, as a column for White and one for Black."""
+        column = pd.array(texts, dtype="str")
+        return pd.Series(column.take(self.white)), pd.Series(column.take(self.black))

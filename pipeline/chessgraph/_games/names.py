@@ -1,6 +1,7 @@
 """When two spellings are the same name."""
 
 import unicodedata
+from functools import lru_cache
 
 
 def clean_name(name: str) -> str:
@@ -8,6 +9,7 @@ def clean_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
+@lru_cache(maxsize=2**17)
 def name_key(name: str) -> str:
     """What is left of a name without case, spacing and Unicode form.
 

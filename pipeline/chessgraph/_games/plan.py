@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from chessgraph._games.duplicates import COMPARED, Matches, match
-from chessgraph._games.identity import Roster
+from chessgraph._games.identity import Mentions, Roster
 from chessgraph._games.keys import game_keys
 from chessgraph._games.league import Ints, Mask
 from chessgraph._games.records import SKIP_COLUMNS, Reading
@@ -44,9 +44,11 @@ class Plan:
 
 def identify(games: pd.DataFrame, roster: Roster) -> pd.DataFrame:
     """The records with their keys, and the identities that they name in `whiteId`, `blackId`."""
-    white, black = roster.resolve(games)
-    exported = games["key"].notna()
-    return games.assign(key=game_keys(games), exported=exported, whiteId=white, blackId=black)
+    games = games.reset_index(drop=True)
+    named = Mentions.of(games)
+    white, black = named.spread(roster.resolve(named.people))
+    keys, exported = game_keys(games, named), games["key"].notna()
+    return games.assign(key=keys, exported=exported, whiteId=white, blackId=black)
 
 
 def plan_load(
@@ -60,8 +62,8 @@ def plan_load(
     """Plan to add `games`, the identified records of `reading`, to what is stored."""
     games = _through_merges(games, roster)
     alone = (games["white"] == games["black"]).to_numpy()
-    skips = [reading.skips, _skips(games[alone], "same_player", "both names are one player")]
-    games = (games[~alone] if alone.any() else games).reset_index(drop=True)
+    skips = [reading.skips, _skips(_only(games, alone), "same_player", "both names are one player")]
+    games = _only(games, ~alone)
 
     rows = games[["white", "black", *COMPARED, "exported"]].assign(
         source=pd.factorize(games["file"])[0],
@@ -80,26 +82,41 @@ def plan_load(
     revising = np.flatnonzero(winners | matches.completes)
     revising = revising[np.argsort(winners[revising], kind="stable")]
     of_stored = matches.original[revising] < len(stored)
-    revised = games.iloc[revising[of_stored] - len(stored)].assign(
+    revised = _some(games, revising[of_stored] - len(stored)).assign(
         edge=stored["edge"].to_numpy()[matches.original[revising[of_stored]]]
     )
     # Of two records of one load, the corrected one is skipped and the game is added once.
     outvoted = matches.original[winners & (matches.original >= len(stored))]
     skipped = np.flatnonzero(matches.corrects & ~winners)
     skips += [
-        _skips(games.iloc[outvoted - len(stored)], "correction", "a later record corrects it"),
-        _corrections(games.iloc[skipped - len(stored)], rows, matches.original[skipped], replace),
+        _skips(_some(games, outvoted - len(stored)), "correction", "a later record corrects it"),
+        _corrections(_some(games, skipped - len(stored)), rows, matches.original[skipped], replace),
     ]
     fresh = (matches.original == number)[len(stored) :]
     later = revising[~of_stored] - len(stored)
     games = _overlay(games, matches.original[revising[~of_stored]] - len(stored), later)
     return Plan(
-        new=games if fresh.all() else games[fresh],
+        new=_only(games, fresh),
         revised=revised,
         skips=_in_file_order(skips, reading.files),
         duplicates=int(((matches.original != number) & ~matches.corrects).sum()),
         replaced=int(winners.sum()) - len(outvoted),
     )
+
+
+def _only(games: pd.DataFrame, which: Mask) -> pd.DataFrame:
+    """`games[which]`, numbered anew. Arrow's filter spares the copy of each whole column that
+    indexing a frame makes first.
+    """
+    if which.all():
+        return games
+    return pd.DataFrame({name: column.array[which] for name, column in games.items()}, copy=False)
+
+
+def _some(games: pd.DataFrame, numbers: Ints) -> pd.DataFrame:
+    which = np.zeros(len(games), dtype=bool)
+    which[numbers] = True
+    return _only(games, which).iloc[np.cumsum(which)[numbers] - 1]
 
 
 def _through_merges(games: pd.DataFrame, roster: Roster) -> pd.DataFrame:
@@ -125,7 +142,7 @@ def _overlay(games: pd.DataFrame, originals: Ints, records: Ints) -> pd.DataFram
     """Lay what each of `records` tells over its original, which keeps its key."""
     if not len(records):
         return games
-    later = games.iloc[records].set_axis(pd.Index(originals))
+    later = _some(games, records).set_axis(pd.Index(originals))
     told = later[list(EDGE_PROPERTIES[1:])].groupby(level=0).last()
     told = told.drop(columns=["date", "month"]).assign(**_exacter_dates(games, told))
     columns = {str(name): told[name].reindex(games.index).fillna(games[name]) for name in told}

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+
+from chessgraph._games.league import Ints
 
 COLUMNS = {
     # Where the record stands: the file as the user named it, and its first line or row.
@@ -66,3 +69,12 @@ class Reading:
     @property
     def read(self) -> int:
         return len(self.games) + len(self.skips) + self.filtered
+
+
+def row_codes(*columns: pd.Series | Ints) -> Ints:
+    """Number the distinct rows of some columns in order of appearance. Missing values are equal."""
+    combined = np.zeros(len(columns[0]), dtype=np.int64)
+    for column in columns:
+        codes, values = pd.factorize(column)
+        combined = pd.factorize(combined * (len(values) + 1) + codes + 1)[0]
+    return combined

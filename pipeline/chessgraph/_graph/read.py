@@ -20,7 +20,10 @@ _BATCH = 20_000
 _ORDER = ["load", "file", "line"]
 _LEAGUE = ("score", "month", "date", "whiteElo", "blackElo")
 
-_WHOLE = (*_ORDER, "month", "whiteElo", "blackElo", "games", "pool", "community")
+_WHOLE = (
+    *(*_ORDER, "month", "whiteElo", "blackElo", "games", "pool", "community"),
+    *("intrinsicTurns", "whiteTurns", "blackTurns"),
+)
 _TEXT = (
     *("white", "black", "edge", "id", "name", "fideId", "key", "date", "time", "event", "site"),
     *("round", "timeControl", "speed", "termination", "moves", "movesHash", "fen", "variant"),
