@@ -51,6 +51,8 @@ def pytest_configure(config):
     home = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="chessgraph-tests-"))
     environment.setenv("CHESSGRAPH_HOME", home)
     cleanup.callback(LocalServer(Path(home)).stop)
+    # These servers live too briefly to earn back the time of Java's optimising compiler.
+    environment.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 
 import chessgraph
 from chessgraph import InputError, ServerError
-from chessgraph._server import local
+from chessgraph._server import local, startup
 from chessgraph._server.config import write_config
 
 
@@ -52,6 +52,7 @@ def test_no_gds(tmp_path, monkeypatch):
         "write_config",
         lambda folder, **given: write_config(folder, **given | {"plugins": tmp_path / "none"}),
     )
+    monkeypatch.setattr(startup, "wait_until_answering", lambda *_: True)  # It asks for GDS.
     server = local.LocalServer(tmp_path)
     try:
         endpoint = server.start()

@@ -6,6 +6,13 @@ from tests.benchmarks.measuring import measure
 from tests.samples import write_league
 
 
+@pytest.fixture(scope="session", autouse=True)
+def java_as_users_run_it():
+    with pytest.MonkeyPatch.context() as environment:
+        environment.delenv("JAVA_TOOL_OPTIONS")
+        yield
+
+
 @pytest.fixture(scope="session")
 def scaling(neo4j, tmp_path_factory):
     """By number of games: what `load`, and `rate` with features only, took as commands."""

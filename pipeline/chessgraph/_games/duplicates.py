@@ -135,7 +135,7 @@ class _Matcher:
     def _groups(
         self, rows: pd.DataFrame, *columns: str
     ) -> Iterator[tuple[list[Any], set[tuple[int, int]]]]:
-        """The unmatched `rows` that agree with another in players and `columns`, if one is a record.
+        """The unmatched `rows` that agree in players and `columns`, where one is a record.
 
         With each group come the claims so far: which sources already hold a copy of which row.
         """

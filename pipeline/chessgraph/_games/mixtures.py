@@ -5,11 +5,9 @@ from collections.abc import Collection
 import pandas as pd
 
 from chessgraph._errors import InputError
+from chessgraph._games.reading.room import FILTERS
 from chessgraph._progress import log
 
-_FILTERS = (
-    "--speed, --event, --exclude-event, --since, --until, --min-rating, --players, --max-games"
-)
 _TIMELINES = {"dates": "dates", "months": "bare month numbers"}
 _SITES = r"(?i)lichess|chess\.com|chess24|playchess|chessclub\.com|freechess|\bFICS\b"
 
@@ -53,7 +51,7 @@ def warn_of_mixtures(
             log.warning(
                 "This mixes %s and %s %s, which are different scales. To rate one kind, load with "
                 "a filter: %s.",
-                *(", ".join(others), last, what, _FILTERS),
+                *(", ".join(others), last, what, FILTERS),
             )
     if undated := int((games["date"].isna() & games["month"].isna()).sum()):
         log.warning(
