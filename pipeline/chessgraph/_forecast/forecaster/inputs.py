@@ -102,7 +102,7 @@ def _core(traits: Traits, pairings: League, sides: _Sides) -> Inputs:
     # The tags behind a strength share their errors, so a fresh one gets at least half the say.
     heeded = sides.surprise * (1 - (1 - sides.stale) * noise / (variance + 2 * noise))
     left = _sum(np.where(sides.tagged, 1 / (1 / variance + 1 / noise), variance))
-    # The log-odds of a decisive game are 2z. Doubt flattens them (MacKay, 1992), but the tags'
+    # The log-odds of a decisive game are 2z. Doubt flattens them, but the tags'
     # curve was fitted with their errors in it.
     slope = 2 / np.sqrt(1 + np.pi * _sum(variance * ~sides.tagged) / 2)
     lead = {

@@ -21,7 +21,7 @@ from chessgraph._forecast.forecaster.scale import NINETY, Anchoring, Scale, anch
 from chessgraph._forecast.forecaster.strengths import Priors, fit_strengths
 from chessgraph._forecast.forecaster.traits import Traits, all_traits
 from chessgraph._forecast.outcomes import POINTS, from_chances
-from chessgraph._games.league import Floats, League
+from chessgraph._games.league import Floats, Ints, League
 
 _CAUSES = ("colour", "rating", "form", "experience", "opponents", "tags", "schedule")
 
@@ -77,7 +77,7 @@ class Forecaster:
         """Each player's standard deviation in units of `z`; the last entry is `NEWCOMER`'s."""
         players = self.traits.players
         drifted = self.traits.drift**2 * players["idle"]
-        return np.sqrt(players["variance"] + players["borrowed"] + drifted)
+        return np.sqrt(self._variance(players["variance"], np.arange(len(drifted))) + drifted)
 
     def history(
         self, league: League, ids: Sequence[str], anchors: Mapping[str, float] | None = None
@@ -94,7 +94,7 @@ class Forecaster:
         careers = fit.design.careers
         own = self.players.get_indexer(league.players)[careers.player]
         strength = fit.design.strength.values(fit.strength)
-        variance = fit.curvature().own_variance + self.traits.players["borrowed"][own]
+        variance = self._variance(fit.curvature().own_variance, own)
         spells = np.flatnonzero(np.isin(careers.player, numbers))
         return pd.DataFrame(
             {"id": league.players[careers.player[spells]], "moment": careers.moment[spells]}
@@ -108,6 +108,12 @@ class Forecaster:
     def from_bytes(cls, data: bytes) -> Self:
         """Raises `InputError` if `data` is damaged, or of a newer format."""
         return cls(*storage.read(data))
+
+    def _variance(self, own: Floats, numbers: Ints) -> Floats:
+        """The variance of some players' leads over the league's mean, which includes them."""
+        games, borrowed = self.traits.players["games"], self.traits.players["borrowed"]
+        share = np.minimum(games[numbers] / games.sum(), 0.5)
+        return np.asarray(own * (1 - 2 * share) + borrowed[numbers])
 
     def _layers(self, schedule: bool) -> list[Layer]:
         """The layers for pairings without tags, and with."""

@@ -1,6 +1,6 @@
 """Every player's strength and tendency to draw, through time.
 
-A win, a draw and a loss have the weights `exp(z) : exp(t) : exp(-z)` (Davidson, 1970). `z` is
+A win, a draw and a loss have the weights `exp(z) : exp(t) : exp(-z)` (Davidson's model). `z` is
 White's strength less Black's, plus White's edge. `t` is a constant plus both tendencies.
 """
 
@@ -30,7 +30,7 @@ _MOST_ROUNDS = 30
 class Priors:
     """The beliefs about both walks, in units of `z` and `t`. Tuning starts from the defaults."""
 
-    strength: Prior = Prior(spread=2.0, drift=0.04, pull=2.0, trust=12.0)  # noqa: RUF009
+    strength: Prior = Prior(spread=2.5, drift=0.04, pull=2.0, trust=12.0)  # noqa: RUF009
     drawing: Prior = Prior(spread=0.4, drift=0.015, pull=4.0)  # noqa: RUF009
 
 

@@ -67,7 +67,7 @@ def core_traits(fit: Strengths) -> Traits:
     late_scores = careers.league.score[careers.moment[careers.white] >= lately]
     return Traits(
         players,
-        design.tags.shifted(float(fit.strength[-1])),
+        design.tags,
         edge=float(fit.strength[-3]),
         draws=float(fit.drawing[-3]),
         usual_draws=float(logit(base_rates(late_scores)[1])),
@@ -117,9 +117,12 @@ def all_traits(fit: Strengths, features: pd.DataFrame) -> Traits:
         "form": careers.latest(walks.values(_quickened(fit).strength) - strength),
         "tag": np.full(len(games), np.nan),
     }
+    # The tags' zero is where those of the recent games agree with the strengths, on average.
+    weights, above = (recent * careers.games)[walks.tagged], walks.tags - strength[walks.tagged]
+    shift = float(np.average(above, weights=weights)) if len(above) else 0.0
     # Spells are in order of time, so each player is left with the latest tag.
-    added["tag"][careers.player[walks.tagged]] = walks.tags - fit.strength[-1]
-    return replace(core, players=core.players | added)
+    added["tag"][careers.player[walks.tagged]] = walks.tags - shift
+    return replace(core, players=core.players | added, tags=core.tags.shifted(shift))
 
 
 def _late_debuts(careers: Careers) -> Ints:

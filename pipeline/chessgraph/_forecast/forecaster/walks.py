@@ -72,7 +72,7 @@ class Walks:
             return pick(np.full(len(values), spells + number), values)
 
         def value(which: Ints) -> sparse.csr_array:
-            return pick(which) + shared(1, self.experience[which])
+            return sparse.csr_array(pick(which) + shared(1, self.experience[which]))
 
         played = value(careers.white) + sign * value(careers.black) + shared(0, np.ones(games))
         blocks = [
@@ -166,8 +166,7 @@ class Curvature:
     def borrowed_variance(self, seed: int) -> Floats:
         """What the doubt about everyone else adds, measured from the mean of the league.
 
-        Samples of the posterior, each less the part that `own_variance` has exactly (Sidén,
-        Lindgren, Bolin and Villani, 2018).
+        Samples of the posterior, each less the part that `own_variance` has exactly.
         """
         random, total = np.random.default_rng(seed), np.zeros(len(self.careers))
         for _ in range(_SAMPLES):

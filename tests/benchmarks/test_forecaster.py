@@ -1,0 +1,234 @@
+"""The forecaster's targets, and the tables of docs/forecaster.md.
+
+`-k kaggle`, `-k parts`, `-k archives`, `-k simulated` and `-k million` each run one of them.
+"""
+
+import multiprocessing
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.special import expit, logit
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LinearRegression
+
+from chessgraph._features.features import compute
+from chessgraph._features.settings import Settings
+from chessgraph._forecast.evaluation import evaluate
+from chessgraph._forecast.forecaster.fitting import Lessons
+from chessgraph._forecast.forecaster.inputs import all_inputs, has_tags
+from chessgraph._forecast.forecaster.layer import Layer
+from chessgraph._forecast.forecaster.model import fit_forecaster
+from chessgraph._forecast.forecaster.strengths import Priors, fit_strengths
+from chessgraph._forecast.forecaster.traits import all_traits
+from chessgraph._forecast.metrics import log_losses
+from chessgraph._forecast.outcomes import CHANCES
+from chessgraph._forecast.training import Training, Window
+from chessgraph._games.league import League
+from chessgraph._games.names import name_key
+from chessgraph._games.reading.read import read_games
+from chessgraph._games.simulated import simulate_league
+from tests.data import shared_file
+from tests.forecast.forecaster.truth import covered
+from tests.forecast.leagues import kaggle
+
+BASELINES = ["base-rates", "elo", "glicko", "combined"]
+
+
+def test_kaggle_months_96_to_100():
+    found = evaluate(kaggle(), Settings(), train_until=95, models=["forecaster"]).models
+    print(f"\n{found.round(4).to_string()}")
+    assert found.loc["forecaster", "log_loss"] <= 0.995
+    assert found.loc["forecaster", "kaggle_score"] <= 0.665
+
+
+class Trial:
+    """The forecaster, taken apart, on the five months of Kaggle after `cut`."""
+
+    def __init__(self, cut):
+        league = kaggle()
+        known = league.until(cut + 1)
+        unseen = league.take((league.start > cut) & (league.start <= cut + 5))
+        self.windows = [*Training(known, Settings()).windows, Window(known, unseen)]
+        self.features = [compute(window.known, Settings()).table for window in self.windows]
+        self.priors = Lessons.of(known, Settings(), 0).priors
+        self.traits = cache(self.fit)
+
+    def fit(self, priors):
+        pairs = zip(self.windows, self.features, strict=True)
+        return [all_traits(fit_strengths(window.known, priors), table) for window, table in pairs]
+
+    def forecasts(self, priors=None, blank=(), *, layer=True, schedule=False):
+        """The inputs and chances of every window; the last is the one that is scored."""
+        examples = []
+        for traits, window in zip(self.traits(priors or self.priors), self.windows, strict=True):
+            blanks = {name: 0 * traits.players[name] for name in blank}
+            examples.append((replace(traits, players=traits.players | blanks), window.unseen))
+        lessons = Lessons(self.priors, examples[:-1], 0)
+        fitted = lessons.layer(tags=False, schedule=schedule) if layer else Layer()
+        inputs = [all_inputs(*example, schedule_known=schedule) for example in examples]
+        return inputs, [fitted.chances(one) for one in inputs]
+
+    def losses(self, *arguments, **options):
+        chances = self.forecasts(*arguments, **options)[1][-1]
+        return log_losses(self.windows[-1].unseen.score, chances)
+
+    def changed(self, walk, **settings):
+        prior = replace(getattr(self.priors, walk), **settings)
+        return self.losses(replace(self.priors, **{walk: prior}))
+
+    def corrected(self, estimator, columns):
+        """The losses after one more Newton step, by `estimator`, in both log-odds."""
+        inputs, chances = self.forecasts()
+        tables = [columns(*pair) for pair in zip(self.windows, inputs, strict=True)]
+        table, chances = np.vstack(tables), np.vstack(chances)
+        score = np.concatenate([window.unseen.score for window in self.windows])
+        scored = np.arange(len(score)) >= len(score) - len(tables[-1])
+
+        def step(chance, happened, rows):
+            information = chance * (1 - chance)
+            error = (happened - chance) / information
+            estimator.fit(table[rows], error[rows], sample_weight=information[rows])
+            return expit(logit(chance) + estimator.predict(table))
+
+        white = step(chances[:, 0] / (1 - chances[:, 1]), score == 1, ~scored & (score != 0.5))
+        draw = step(chances[:, 1], score == 0.5, ~scored)
+        chances = np.column_stack([(1 - draw) * white, draw, (1 - draw) * (1 - white)])
+        return log_losses(score, chances)[scored]
+
+
+def every_input(window, inputs):
+    return np.column_stack([*inputs.lead.values(), *inputs.draw.values()])
+
+
+def meetings(window, inputs):
+    """The pair's own games, and each side's score against the opponents that they share."""
+    known, white, black = window.known, window.unseen.white.copy(), window.unseen.black.copy()
+
+    def by_pair(values, sign):
+        table = sparse.csr_array((values, (known.white, known.black)), shape=(known.size,) * 2)
+        return table + sign * table.T
+
+    games, net = by_pair(np.ones(len(known)), 1), by_pair(2 * known.score - 1, -1)
+    extra_draws = by_pair((known.score == 0.5) - np.mean(known.score == 0.5), 1)
+    met, count = games.sign(), games[white, black] + 4
+    shared = (met[white] * met[black]).sum(axis=1)
+    better = (net[white] * met[black] - net[black] * met[white]).sum(axis=1) / (shared + 5)
+    return np.column_stack(
+        [net[white, black] / count, extra_draws[white, black] / count, better, np.log1p(shared)]
+    )
+
+
+def test_parts_on_months_86_to_95():
+    trees = HistGradientBoostingRegressor(
+        learning_rate=0.04, max_iter=60, max_depth=3, min_samples_leaf=200, early_stopping=False
+    )
+    career = ["experience", "activity", "seniority", "absence", "last_games"]
+    variants = {
+        "the whole forecaster": Trial.losses,
+        "without the layer": lambda t: t.losses(layer=False),
+        "without the pull of opponents": lambda t: t.changed("strength", pull=1e-3, spread=0.6),
+        "without drift": lambda t: t.changed("strength", drift=1e-3),
+        "without tendencies to draw": lambda t: t.losses(
+            replace(t.priors, drawing=replace(t.priors.drawing, spread=1e-3, drift=1e-4)),
+            ["draw_rate"],
+        ),
+        "without tuning": lambda t: t.losses(Priors()),
+        "without the layer's careers": lambda t: t.losses(blank=career),
+        "without the layer's opponents": lambda t: t.losses(
+            blank=["opposition", "senior_opponents", "drawing_opponents"]
+        ),
+        "without the graph features": lambda t: t.losses(
+            blank=["fairness", "goodness", "ferreira", "pagerank"]
+        ),
+        "without form": lambda t: t.losses(blank=["form"]),
+        "with boosted trees": lambda t: t.corrected(trees, every_input),
+        "with head-to-head and common opponents": lambda t: t.corrected(
+            LinearRegression(), meetings
+        ),
+        "with the schedule known": lambda t: t.losses(schedule=True),
+    }
+    trials = [Trial(85), Trial(90)]
+    losses = pd.DataFrame(
+        {name: np.concatenate([run(t) for t in trials]) for name, run in variants.items()}
+    )
+    change = losses.sub(losses["the whole forecaster"], axis=0)
+    table = pd.DataFrame({"log loss": losses.mean(), "change": change.mean()})
+    table["+-"] = 1.96 * change.sem()
+    print(f"\n{len(losses):,} games\n{table.round(4).to_string()}")
+    vital = ["without the layer", "without the pull of opponents", "without tendencies to draw"]
+    assert (table.loc[vital, "change"] > table.loc[vital, "+-"]).all()
+
+
+def against_baselines(leagues, train_until=None):
+    """The forecaster's and the best baseline's log loss over all leagues, and their gap."""
+    losses = []
+    for league in leagues:
+        names = ["forecaster", *BASELINES, *["rating-tags"] * bool(has_tags(league).any())]
+        found = evaluate(league, Settings(), train_until=train_until, models=names)
+        score = found.games["score"].to_numpy()
+        chances = {name: found.forecasts[name][CHANCES].to_numpy() for name in names}
+        losses.append(pd.DataFrame({name: log_losses(score, chances[name]) for name in names}))
+    losses = pd.concat(losses)
+    best = losses.mean().drop("forecaster").idxmin()
+    gap, random = (losses["forecaster"] - losses[best]).to_numpy(), np.random.default_rng(0)
+    low, high = np.quantile(
+        [random.choice(gap, len(gap)).mean() for _ in range(1000)], [0.025, 0.975]
+    )
+    print(
+        f"{len(gap):,} games scored: forecaster {losses['forecaster'].mean():.4f}, {best} "
+        f"{losses[best].mean():.4f}, gap {gap.mean():+.4f} ({low:+.4f} to {high:+.4f})"
+    )
+    return low
+
+
+@pytest.mark.parametrize("name", ["elite-events", "gnuchess-book"])
+def test_archives(name):
+    games = read_games([shared_file(f"data/archives/{name}.pgn.zst")]).games
+    games = games.assign(white=games["white"].map(name_key), black=games["black"].map(name_key))
+    print(f"\n{name}, {len(games):,} games")
+    assert against_baselines([League.from_frame(games)]) <= 0
+
+
+def check_simulation(games, players, leagues):
+    """The last quarter of the time is scored in small leagues, and the last tenth in large."""
+    truths = [simulate_league(games, players, seed=seed) for seed in range(leagues)]
+    found = [League.from_frame(truth.games) for truth in truths]
+    print(f"\n{leagues} of {games:,} games among {players:,} players")
+    low = against_baselines(found, "2022-12" if games < 1000 else None)
+    started = time.process_time()
+    ratings = [fit_forecaster(league, Settings()).ratings() for league in found]
+    seconds = (time.process_time() - started) / leagues
+    held = pd.concat([covered(*pair) for pair in zip(ratings, truths, strict=True)]).mean()
+    print(f"intervals hold the truth: {held:.1%}; CPU seconds a fit: {seconds:.1f}", flush=True)
+    assert low <= 0
+    assert 0.85 <= held <= 0.95
+    return seconds
+
+
+@pytest.mark.parametrize(
+    ("games", "players", "leagues"),
+    [(60, 12, 40), (60, 24, 30), (300, 30, 15), (1000, 100, 6), (10_000, 300, 2), (30_000, 100, 2)],
+)
+def test_simulated(games, players, leagues):
+    check_simulation(games, players, leagues)
+
+
+def growth():
+    seconds = [check_simulation(games, games * 7 // 100, 1) for games in (100_000, 1_000_000)]
+    return seconds[1] / seconds[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def test_a_million_games():
+    """In a process of its own, whose peak memory includes the simulation and the baselines."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        ratio, gigabytes = pool.submit(growth).result()
+    print(f"ten times the games take {ratio:.1f} times as long; peak memory {gigabytes:.1f} GB")
+    assert ratio < 15
+    assert gigabytes < 4
