@@ -92,7 +92,11 @@ def test_pairings_go_to_a_file(demo, tmp_path):
 
 
 def test_one_tournament_is_rated_but_not_evaluated(dataset, games, tmp_path):
+    earlier = tmp_path / "out" / "figures" / "roc.png"
+    earlier.parent.mkdir(parents=True)
+    earlier.touch()
     printed = cli("run", games, "--out", tmp_path / "out", "--dataset", dataset).stdout
+    assert not earlier.exists()
     assert "were not evaluated" in printed
     assert "games.pgn, line 19" in printed
     assert "[bold]Oak[/red]" in printed

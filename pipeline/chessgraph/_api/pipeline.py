@@ -140,6 +140,5 @@ def _write(result: RunResult, folder: Path) -> list[Path]:
     write_text([json.dumps(summary, indent=2), "\n"], metrics)
     pictures = make_folder(folder / "figures")
     drawn = figures.histograms(result.rate.players, pictures, label)
-    if result.evaluation:
-        drawn += figures.evaluation_figures(result.evaluation, pictures, label)
+    drawn += figures.evaluation_figures(result.evaluation, pictures, label)
     return [players, metrics, skips, *drawn]

@@ -20,14 +20,26 @@ def histograms(players: pd.DataFrame, folder: Path, label: str | None = None) ->
 
 
 def evaluation_figures(
-    evaluation: Evaluation, folder: Path, label: str | None = None
+    evaluation: Evaluation | None, folder: Path, label: str | None = None
 ) -> list[Path]:
     """Write `roc.png` and `confusion.png`. If any model gives chances, also `calibration.png`,
     `gaps.png` and `by-games.png`, and `windows.png` if there are several windows.
+
+    Any of these that is not drawn is removed, lest an earlier one be taken for it.
     """
-    drawers = {"roc": draw_roc_curves, "confusion": draw_confusion}
-    if evaluation.models["log_loss"].notna().any():
-        drawers |= {"calibration": draw_calibration, "gaps": draw_gaps, "by-games": draw_by_games}
-        if evaluation.windows["window"].nunique() > 1:
-            drawers["windows"] = draw_windows
-    return [save(draw(evaluation, label), folder / f"{name}.png") for name, draw in drawers.items()]
+    chances = evaluation is not None and evaluation.models["log_loss"].notna().any()
+    rolling = evaluation is not None and chances and evaluation.windows["window"].nunique() > 1
+    drawn = []
+    for name, draw, wanted in (
+        ("roc", draw_roc_curves, True),
+        ("confusion", draw_confusion, True),
+        ("calibration", draw_calibration, chances),
+        ("gaps", draw_gaps, chances),
+        ("by-games", draw_by_games, chances),
+        ("windows", draw_windows, rolling),
+    ):
+        if evaluation is not None and wanted:
+            drawn.append(save(draw(evaluation, label), folder / f"{name}.png"))
+        else:
+            (folder / f"{name}.png").unlink(missing_ok=True)
+    return drawn
