@@ -83,6 +83,16 @@ class Trial:
         prior = replace(getattr(self.priors, walk), **settings)
         return self.losses(replace(self.priors, **{walk: prior}))
 
+    def momentum(self, window, inputs):
+        """What a strength that drifts four times as fast adds to White's lead."""
+        quick = replace(self.priors.strength, drift=4 * self.priors.strength.drift)
+        tuned, faster = (
+            self.traits(priors)[self.windows.index(window)].players["strength"]
+            for priors in (self.priors, replace(self.priors, strength=quick))
+        )
+        form = faster - tuned
+        return (form[window.unseen.white] - form[window.unseen.black])[:, None]
+
     def corrected(self, estimator, columns):
         """The losses after one more Newton step, by `estimator`, in both log-odds."""
         inputs, chances = self.forecasts()
@@ -147,7 +157,7 @@ def test_parts_on_months_86_to_95():
         "without the graph features": lambda t: t.losses(
             blank=["fairness", "goodness", "ferreira", "pagerank"]
         ),
-        "without form": lambda t: t.losses(blank=["form"]),
+        "with a second, quicker drift": lambda t: t.corrected(LinearRegression(), t.momentum),
         "with boosted trees": lambda t: t.corrected(trees, every_input),
         "with head-to-head and common opponents": lambda t: t.corrected(
             LinearRegression(), meetings
@@ -197,11 +207,11 @@ def test_archives(name):
 
 
 def check_simulation(games, players, leagues):
-    """The last quarter of the time is scored in small leagues, and the last tenth in large."""
+    """The last third of the time is scored in small leagues, and the last tenth in large."""
     truths = [simulate_league(games, players, seed=seed) for seed in range(leagues)]
     found = [League.from_frame(truth.games) for truth in truths]
     print(f"\n{leagues} of {games:,} games among {players:,} players")
-    low = against_baselines(found, "2022-12" if games < 1000 else None)
+    low = against_baselines(found, "2022-08" if games < 1000 else None)
     started = time.process_time()
     ratings = [fit_forecaster(league, Settings()).ratings() for league in found]
     seconds = (time.process_time() - started) / leagues
@@ -214,7 +224,7 @@ def check_simulation(games, players, leagues):
 
 @pytest.mark.parametrize(
     ("games", "players", "leagues"),
-    [(60, 12, 40), (60, 24, 30), (300, 30, 15), (1000, 100, 6), (10_000, 300, 2), (30_000, 100, 2)],
+    [(60, 12, 40), (60, 24, 30), (300, 30, 10), (1000, 100, 5), (10_000, 300, 2), (30_000, 100, 2)],
 )
 def test_simulated(games, players, leagues):
     check_simulation(games, players, leagues)

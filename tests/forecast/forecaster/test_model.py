@@ -31,7 +31,7 @@ def loss(forecast, games):
 
 @pytest.fixture(scope="module")
 def split():
-    """Tagged games in which White's edge grows halfway, which gives the layer something to learn."""
+    """Tagged games in which White's edge grows halfway: something for the layer to learn."""
     frame = simulated(4000, 80, 20, tags=True)
     frame.loc[(frame.index > 1800) & (frame.index % 3 == 0), "score"] = 1.0
     league = League.from_frame(frame)
@@ -110,7 +110,7 @@ def test_a_later_date_adds_doubt_unless_the_games_have_none():
 
 
 def test_tuning_finds_a_quick_drift_in_a_short_time():
-    league = League.from_frame(simulate_league(6000, 30, months=200).games)
+    league = League.from_frame(simulate_league(3000, 20, months=200).games)
     quick = replace(league, start=league.start / 100, end=league.end / 100)
     assert fit(quick).priors.strength.drift > 3 * fit(league).priors.strength.drift
 

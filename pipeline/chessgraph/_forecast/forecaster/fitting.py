@@ -29,6 +29,7 @@ _FEWEST_GAMES = 200
 
 _ENOUGH_TO_TUNE = 20_000
 _MOST_EXAMPLES = 200_000
+"""Only the latest backtests are run, as many as give these games to the tuning and the layer."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -127,7 +127,6 @@ def _lead(sides: _Sides, core: Inputs, usual: Floats) -> Columns:
         "rating.far": rating * sides.far,
         "rating.drawing": rating * usual,
         **{f"rating.{name}": rating * _sum(of[name]) for name in _CAREER},
-        "form": _less(of["form"]),
         "experience.new": _less(sides.new),
         "experience.raw": _less(raw),
         "experience.doubt": 3 * _less(np.sqrt(sides.variance)),

@@ -17,7 +17,8 @@ _LEAST_SIZE = 0.2
 """An input smaller than this is not magnified further by standardising."""
 
 _HURDLE = 1.5
-"""Corrections are kept if they help the games left out by more than this many standard errors."""
+"""Corrections are kept if they help the games left out by more than this many standard errors,
+and shrunk the more, the nearer they come to that."""
 
 
 def fit_layer(inputs: Inputs, score: Floats) -> Layer:
@@ -33,6 +34,7 @@ def _fit(columns: Columns, happened: Mask) -> Corrections:
     if len(happened) < _FEWEST_GAMES:
         return {}
     given = total(parts(columns, {}))
+    # `drawing` is left as it is, so that the tags' own curve stays whole where it stands in.
     names = [name for name, values in columns.items() if values.any() and name != "drawing"]
     table = np.column_stack([columns[name] for name in names])
     size = np.maximum(np.sqrt((table**2).mean(axis=0)), _LEAST_SIZE)
@@ -46,9 +48,8 @@ def _fit(columns: Columns, happened: Mask) -> Corrections:
         sign = np.where(happened, -1, 1)
         return np.asarray(np.logaddexp(0, sign * given) - np.logaddexp(0, sign * odds))
 
-    chosen, gain = max(
-        ((freedom, gains(freedom)) for freedom in _FREEDOMS), key=lambda x: x[1].sum()
-    )
+    trials = {freedom: gains(freedom) for freedom in _FREEDOMS}
+    chosen, gain = max(trials.items(), key=lambda trial: trial[1].sum())
     luck = _HURDLE * gain.std() * np.sqrt(len(gain))
     if gain.sum() <= luck:
         return {}

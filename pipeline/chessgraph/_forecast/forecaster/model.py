@@ -11,11 +11,7 @@ from chessgraph._errors import InputError
 from chessgraph._features.features import compute
 from chessgraph._features.settings import Settings
 from chessgraph._forecast.forecaster import storage
-from chessgraph._forecast.forecaster.inputs import (
-    Inputs,
-    all_inputs,
-    has_tags,
-)
+from chessgraph._forecast.forecaster.inputs import Inputs, all_inputs, has_tags
 from chessgraph._forecast.forecaster.layer import Layer, layer_name, total
 from chessgraph._forecast.forecaster.scale import NINETY, Anchoring, Scale, anchoring
 from chessgraph._forecast.forecaster.strengths import Priors, fit_strengths
@@ -23,7 +19,7 @@ from chessgraph._forecast.forecaster.traits import Traits, all_traits
 from chessgraph._forecast.outcomes import POINTS, from_chances
 from chessgraph._games.league import Floats, Ints, League
 
-_CAUSES = ("colour", "rating", "form", "experience", "opponents", "tags", "schedule")
+_CAUSES = ("colour", "rating", "experience", "opponents", "tags", "schedule")
 
 
 @dataclass(frozen=True, eq=False)

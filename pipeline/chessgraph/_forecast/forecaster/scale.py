@@ -18,7 +18,7 @@ MEAN_RATING = 1500.0
 NINETY = 1.6449
 """The standard deviations to each end of a 90% interval."""
 
-Anchoring = Literal["anchors", "tags", "mean"]
+Anchoring = Literal["tags", "mean"]
 
 
 @dataclass(frozen=True)

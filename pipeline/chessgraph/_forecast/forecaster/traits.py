@@ -20,9 +20,6 @@ _LONGEST_IDLE = 36.0
 """Doubt grows for at most this many months after a player's last games: the dead keep their
 ratings."""
 
-_FORM_SPEED = 4.0
-"""Form is what a strength that drifts this many times as fast adds to the tuned one."""
-
 _RECENT = 0.15
 """A game is half as recent once this share of all the games has been played after it."""
 
@@ -114,7 +111,6 @@ def all_traits(fit: Strengths, features: pd.DataFrame) -> Traits:
     added |= {
         "senior_opponents": of_opponents(added["seniority"]),
         "drawing_opponents": of_opponents(centred(core.players["drawing"])),
-        "form": careers.latest(walks.values(_quickened(fit).strength) - strength),
         "tag": np.full(len(games), np.nan),
     }
     # The tags' zero is where those of the recent games agree with the strengths, on average.
@@ -139,11 +135,6 @@ def _ages(careers: Careers) -> Floats:
     return np.asarray(
         1 - passed[np.searchsorted(careers.moment[order], careers.moment, "right") - 1]
     )
-
-
-def _quickened(fit: Strengths) -> Strengths:
-    prior = replace(fit.priors.strength, drift=fit.priors.strength.drift * _FORM_SPEED)
-    return replace(fit, priors=replace(fit.priors, strength=prior)).step_strength()[0]
 
 
 def _graph_features(features: pd.DataFrame) -> dict[str, Floats]:

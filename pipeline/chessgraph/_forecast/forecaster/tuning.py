@@ -25,7 +25,10 @@ _LEEWAY = math.log(2.5)
 """The standard deviation of a setting's logarithm about its default: few games move it little."""
 
 _LEAST_GAIN = 0.2
+"""A setting only moves if the summed log loss falls by more than this."""
+
 _MENDING = 0.1
+"""The prior standard deviation of what `Backtest.loss` leaves to the layer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +41,8 @@ class Backtest:
     def moved(self, priors: Priors, walk: str) -> Self:
         """Near enough the fit under `priors`, which differ a little in one `walk`."""
         fit = replace(self.fit, priors=priors)
-        return replace(
-            self, fit=(fit.step_strength if walk == "strength" else fit.step_drawing)()[0]
-        )
+        fit, _ = fit.step_strength() if walk == "strength" else fit.step_drawing()
+        return replace(self, fit=fit)
 
     def loss(self) -> float:
         """The summed log loss on the games of known players, less what a layer would mend.
