@@ -44,7 +44,7 @@ class Model:
     @property
     def parameter_names(self) -> tuple[str, ...]:
         if self.name == OURS:
-            return ("s", "c", "loss", "log_rank", *LOOKS)
+            return ("s", "c", "unscaled", "log_rank", *LOOKS)
         return ("s",) if self.name == "log-linear" else ("s", "c")
 
     def start(self) -> Floats:
@@ -84,10 +84,10 @@ class Model:
             du[:, :, 0] = -c * u
             du[:, :, 1:2] = by_log_c[:, :, None]
         if self.name == OURS:
-            log_rank = np.log(turns.rank[:1])
-            u = u + theta[2] * turns.loss + theta[3] * log_rank + turns.looks @ theta[4:]
+            unscaled, log_rank = np.log1p(turns.loss), np.log(turns.rank[:1])
+            u = u + theta[2] * unscaled + theta[3] * log_rank + turns.looks @ theta[4:]
             if slopes:
-                du[:, :, 2], du[:, :, 3], du[:, :, 4:] = turns.loss, log_rank, turns.looks
+                du[:, :, 2], du[:, :, 3], du[:, :, 4:] = unscaled, log_rank, turns.looks
         return u, du
 
     def _utility(self, turns: Turns) -> Floats:

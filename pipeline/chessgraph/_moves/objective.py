@@ -17,7 +17,7 @@ Targets = Mapping[str, float]
 
 _DEFAULTS = {
     "log-linear": "move_match",
-    OURS: "likelihood,move_match:10,avg_scaled_difference:10,avg_difference:10",
+    OURS: "likelihood,move_match:30,avg_scaled_difference:30,avg_difference:30",
 }
 
 
