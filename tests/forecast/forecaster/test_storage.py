@@ -35,7 +35,8 @@ def test_a_loaded_model_is_the_same():
 def test_format_1_still_says_the_same(stored):
     then = json.loads(FORMAT_1.with_suffix(".json").read_text())
     games = League.from_frame(pd.DataFrame(then["pairings"]), stored.players)
-    assert all(layer.lead and layer.draw for layer in stored.layers.values())
+    fullest = stored.layers["tags+schedule"]
+    assert (len(fullest.lead), len(fullest.draw)) == (42, 16), "it must weigh every input"
     for name, known in (("plain", False), ("schedule", True)):
         now = stored.predict(games, schedule_known=known)
         pd.testing.assert_frame_equal(now, pd.DataFrame(then[name]), atol=1e-6)
