@@ -3,11 +3,13 @@
 import io
 import textwrap
 import warnings
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -25,7 +27,7 @@ from chessgraph._report.network.scene import (
 _PIXELS_AN_INCH = 72  # So that a pixel of the scene is one of matplotlib's points.
 _MARGIN, _LINE, _LEAST_WIDTH = 24, 18, 560
 _SHARPNESS, _WIDEST_PNG = 1.5, 4000
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "chessgraph",
     "font.family": "sans-serif",
@@ -87,13 +89,15 @@ def _figure(scene: Scene, heading: bool) -> Figure:
 
 def _draw_links(axes: Axes, scene: Scene) -> None:
     links = scene.links[scene.links["drawn"]]
+    if links.empty:
+        return
     places, radius = scene.players[["x", "y"]].to_numpy(), scene.players["radius"].to_numpy()
     start, end = places[links["loser"]], places[links["winner"]]
     way = (end - start) / np.hypot(*(end - start).T)[:, None]
     label = scene.players["label"].map(text_width).to_numpy()
     tip = end - way * _clearance(way, radius[links["winner"]], label[links["winner"]])[:, None]
     level = (links["wins"] == links["losses"]).to_numpy()
-    _draw_arrows(axes, start, tip, links["width"].to_numpy(), level)
+    _draw_arrows(axes, start, tip, links["width"].to_numpy(), level, links["alpha"].to_numpy())
 
 
 def _clearance(way: Floats, radius: Floats, label_width: Floats) -> Floats:
@@ -103,19 +107,20 @@ def _clearance(way: Floats, radius: Floats, label_width: Floats) -> Floats:
     return np.where(leaves * up > radius + 3, leaves, radius) + 1.5
 
 
-def _draw_arrows(axes: Axes, start: Floats, tip: Floats, width: Floats, level: Mask) -> None:
+def _draw_arrows(
+    axes: Axes, start: Floats, tip: Floats, width: Floats, level: Mask, alpha: Floats
+) -> None:
     way = (tip - start) / np.maximum(np.hypot(*(tip - start).T), 1e-9)[:, None]
     length = np.where(level, 0, 6 + 1.6 * width)[:, None]
     neck, across = tip - way * length, way[:, ::-1] * [1, -1] * length * 0.42
-    colours = np.where(level, LEVEL_COLOUR, LINK_COLOUR).tolist()
+    colours = to_rgba_array(np.where(level, LEVEL_COLOUR, LINK_COLOUR).tolist(), alpha)
     lines = np.stack([start, neck], axis=1)
     axes.add_collection(
-        LineCollection(list(lines), colors=colours, linewidths=width, alpha=0.38, capstyle="butt")
+        LineCollection(list(lines), colors=colours, linewidths=width, capstyle="butt")
     )
     heads = np.stack([tip, neck + across, neck - across], axis=1)[~level]
-    axes.add_collection(
-        PolyCollection(list(heads), facecolors=LINK_COLOUR, linewidths=0, alpha=0.7)
-    )
+    fills = to_rgba_array(LINK_COLOUR, np.minimum(2 * alpha, 1))[~level]
+    axes.add_collection(PolyCollection(list(heads), facecolors=fills, linewidths=0))
 
 
 def _draw_players(axes: Axes, scene: Scene) -> None:
@@ -126,7 +131,7 @@ def _draw_players(axes: Axes, scene: Scene) -> None:
         s=(2 * players["radius"]) ** 2,
         c=players["colour"].tolist(),
         edgecolors=np.where(players["named"], INK, "white").tolist(),
-        linewidths=np.where(players["named"], 2.5, 1),
+        linewidths=np.where(players["named"], 2.5, 1).tolist(),
         zorder=3,
     )
     backing = {"boxstyle": "round,pad=0.06", "facecolor": "white", "linewidth": 0, "alpha": 0.75}
@@ -165,7 +170,7 @@ def _draw_legend(axes: Axes, scene: Scene, left: float, top: float) -> tuple[flo
     line("Links", _LINE + 4, title=True)
     rows = np.array([line("Loser to winner", _LINE), line("Level score", _LINE)])
     start, tip = (np.column_stack([[x, x], rows]) for x in (left, left + 2 * dot))
-    _draw_arrows(axes, start, tip, np.full(2, 2.0), np.array([False, True]))
+    _draw_arrows(axes, start, tip, np.full(2, 2.0), np.array([False, True]), np.full(2, 0.7))
     return left + widest, y
 
 

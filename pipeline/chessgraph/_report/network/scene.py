@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chessgraph._games.league import League
+from chessgraph._games.league import Floats, League
 from chessgraph._report.network import marks
 from chessgraph._report.network.layout import lay_out
 from chessgraph._report.network.links import find_links, main_links
@@ -19,7 +19,8 @@ LINK_COLOUR, LEVEL_COLOUR = "#6b7686", "#d9b36c"
 READING = "An arrow points to the player who won more of their games. Wider means more games."
 
 _LEAST_DRAWN, _DRAWN_A_PLAYER = 300, 2.5
-_GAP = 5
+_GAP, _CROWD = 5, 200
+_ONE_COMMUNITY = 0.9
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,7 +30,7 @@ class Scene:
     Attributes:
         players: The named first, then the largest dots. Beside their properties: `label`,
             `named`, `x`, `y` (upwards), `radius` and `colour`.
-        links: As `find_links` gives them, with a `width`, and whether it is `drawn` at first.
+        links: As `find_links` gives them, with `width`, `alpha` and whether `drawn` at first.
         size: The measure that sets the radius.
         colour: The measure that sets the colour.
         notes: What was left out, in sentences.
@@ -73,7 +74,7 @@ def compose(
     colour: str | None = None,
 ) -> Scene:
     """`players` holds the properties of `league.players`, by id. The colour is by default the
-    community, or the rating if the players chosen are all of one.
+    community, or the rating if nearly all the players chosen are of one.
     """
     players = players.reindex(league.players.rename("id"))
     choice = choose(league, players, subset)
@@ -87,11 +88,9 @@ def compose(
     if len(links) > MOST_LINKS:
         notes += (f"A picture holds {MOST_LINKS:,} links: of {len(links):,}, the main are kept.",)
         links = links[main_links(links, len(shown), MOST_LINKS)].reset_index(drop=True)
-    most_drawn = max(_LEAST_DRAWN, int(_DRAWN_A_PLAYER * len(shown)))
-    links["drawn"] = main_links(links, len(shown), most_drawn)
-    links["width"] = 0.6 + 4.4 * np.sqrt(links["games"] / max(links["games"].max(), 40)) ** 1.4
 
-    colour = colour or ("community" if shown["community"].nunique() > 1 else "rating")
+    varied = shown["community"].value_counts(normalize=True).max() < _ONE_COMMUNITY
+    colour = colour or ("community" if varied else "rating")
     shown["label"] = marks.short_names(shown["name"])
     shown["radius"], size_keys = marks.radii(shown[size], size)
     shown["colour"], colour_keys = marks.colours(shown[colour], colour, shown["label"])
@@ -100,7 +99,7 @@ def compose(
     shown[["x", "y"]] = lay_out(boxes, links, subset.seed)
     return Scene(
         players=shown,
-        links=links,
+        links=_style_links(links, shown[["x", "y"]].to_numpy()),
         games=games,
         size=size,
         colour=colour,
@@ -108,4 +107,17 @@ def compose(
         colour_keys=colour_keys,
         left_out=choice.left_out,
         notes=notes,
+    )
+
+
+def _style_links(links: pd.DataFrame, places: Floats) -> pd.DataFrame:
+    """Of links with as many games the shorter are drawn, and in a large picture long ones fade."""
+    length = np.hypot(*(places[links["loser"]] - places[links["winner"]]).T)
+    order = np.lexsort((length, -links["games"]))
+    links, length = links.iloc[order].reset_index(drop=True), length[order]
+    most = max(_LEAST_DRAWN, int(_DRAWN_A_PLAYER * len(places)))
+    return links.assign(
+        drawn=main_links(links, len(places), most),
+        width=0.6 + 4.4 * (links["games"] / max(links["games"].max(), 40)) ** 0.7,
+        alpha=0.4 * (np.clip(150 / length, 0.25, 1) if len(places) > _CROWD else 1),
     )

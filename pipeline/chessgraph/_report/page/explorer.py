@@ -19,7 +19,7 @@ from chessgraph._report.network.marks import MEASURES, printable
 from chessgraph._report.network.scene import LEVEL_COLOUR, LINK_COLOUR, READING, Scene
 from chessgraph._report.page.rendering import number, render
 
-_LINKS = ["loser", "winner", "wins", "draws", "losses", "width", "drawn"]
+_LINKS = ["loser", "winner", "wins", "draws", "losses", "width", "alpha", "drawn"]
 
 
 def explorer_page(scene: Scene) -> str:
@@ -29,7 +29,7 @@ def explorer_page(scene: Scene) -> str:
 
 def explorer(scene: Scene, *, in_text: bool) -> dict[str, Any]:
     """What `network.html` needs. `in_text` leaves the plain mouse wheel to the page."""
-    links = scene.links[_LINKS].astype({"drawn": int}).round(1)
+    links = scene.links[_LINKS].astype({"drawn": int}).round(2)
     colours = {"link": LINK_COLOUR, "level": LEVEL_COLOUR}
     return {
         "scene": scene,
@@ -82,18 +82,22 @@ def _plot(in_text: bool) -> Plot:
         context_menu=None,
         outline_line_color=None,
         lod_threshold=None,
-        tools=[PanTool(), zoom],
     )
+    plot.add_tools(PanTool(), zoom)
     plot.toolbar.active_scroll = zoom
     lines = Segment(line_color="colour", line_width="width", line_alpha="alpha")
     heads = Scatter(marker="triangle", size="size", angle="angle", line_color=None)
-    heads.update(fill_color=LINK_COLOUR, fill_alpha=0.75)
+    heads.update(fill_color=LINK_COLOUR, fill_alpha="alpha")
     dots = Scatter(size="size", fill_color="colour", fill_alpha="alpha")
     dots.update(line_color="rim", line_width="width", line_alpha="alpha")
     for name, glyph, columns in (
         ("lines", lines, "x0 y0 x1 y1 colour width alpha"),
-        ("heads", heads, "x y size angle"),
+        ("heads", heads, "x y size angle alpha"),
         ("dots", dots, "x y size colour alpha rim width"),
     ):
-        plot.add_glyph(ColumnDataSource({c: [] for c in columns.split()}, name=name), glyph)
+        table = ColumnDataSource({column: [] for column in columns.split()}, name=name)
+        renderer = plot.add_glyph(table, glyph)
+    # Dots are muted while a large scene moves: without rims they are quicker to paint.
+    renderer.muted_glyph = Scatter(size="size", fill_color="colour", fill_alpha="alpha")
+    renderer.muted_glyph.line_color = None
     return plot

@@ -23,7 +23,7 @@ class Drawing {
       link.winner.links.set(link.loser, link);
     }
     for (const range of [this.plot.x_range, this.plot.y_range]) {
-      range.change.connect(() => this.schedule());
+      range.change.connect(() => this.moved());
     }
     new ResizeObserver(() => this.resize()).observe(stage);
   }
@@ -53,9 +53,11 @@ class Drawing {
   fit(players) {
     const [xs, ys] = [players.map((p) => p.x), players.map((p) => p.y)];
     const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-    const scale = Math.min((this.width - 90) / (right - left), (this.height - 100) / (top - bottom), 1.3);
+    const middle = (left + right) / 2;
+    const roomFor = (p) => Math.max(this.width / 2 - 6.5 * p.ems - 8, 60) / Math.abs(p.x - middle);
+    const scale = Math.min(...players.map(roomFor), (this.height - 100) / (top - bottom), 1.3);
     if (players === this.players) this.leastScale = scale / 2;
-    this.look((left + right) / 2, (bottom + top) / 2 - 16 / scale, scale);
+    this.look(middle, (bottom + top) / 2 - 16 / scale, scale);
   }
 
   zoom(factor) {
@@ -100,10 +102,27 @@ class Drawing {
     return nearest;
   }
 
+  /** While a large scene moves only its dots are painted. The rest returns when it stops. */
+  moved() {
+    if (this.players.length > 300 && this.drawnAt) {
+      this.setMoving(true);
+      clearTimeout(this.stopping);
+      this.stopping = setTimeout(() => (this.setMoving(false), this.schedule()), 200);
+    }
+    this.schedule();
+  }
+
+  setMoving(moving) {
+    const [lines, heads, dots] = this.plot.renderers;
+    this.moving = dots.muted = moving;
+    lines.visible = heads.visible = !moving;
+  }
+
   schedule() {
     this.frame ||= requestAnimationFrame(() => {
       this.frame = 0;
-      if (!this.drawnAt || Math.abs(this.scale / this.drawnAt - 1) > 1e-6) this.redraw();
+      const zoomed = Math.abs(this.scale / this.drawnAt - 1) > 1e-6;
+      if (!this.drawnAt || (zoomed && !this.moving)) this.redraw();
       this.moveLabels();
     });
   }
@@ -120,20 +139,21 @@ class Drawing {
     this.onRedraw?.();
   }
 
-  /** In order of importance, each name goes below its dot, or above, or nowhere. */
+  /** In order of importance, each name goes below its dot; then those left over try above. */
   placeLabels(scale) {
     const placed = [];
     const air = this.chosen || this.players.length <= 200 ? 0 : Math.max(0, 40 * (0.7 - scale));
-    for (const player of new Set([this.chosen ?? this.players[0], ...this.players])) {
-      const half = (player.half = (player.ems * this.font) / 2);
-      const [x, reach] = [player.x * scale, player.r + this.font * 0.6];
-      const free = (side) => {
-        const y = side * reach - player.y * scale;
-        const hit = (o) => Math.abs(o.y - y) < 1.15 * this.font + air && Math.abs(o.x - x) < o.half + half + 2 + air;
-        return !placed.some(hit) && placed.push({ x, y, half });
-      };
-      player.side = (this.inFocus(player) && [1, -1].find(free)) || 0;
-      player.drop = player.side * reach;
+    for (const player of this.players) Object.assign(player, { side: 0, half: (player.ems * this.font) / 2 });
+    const order = [this.chosen ?? this.players[0], ...this.players.filter((player) => this.inFocus(player))];
+    for (const side of air ? [1] : [1, -1]) {
+      for (const player of order) {
+        const drop = side * (player.r + 0.6 * this.font);
+        const [x, y, half] = [player.x * scale, drop - player.y * scale, player.half];
+        const hit = (o) => Math.abs(o.y - y) < 1.15 * this.font + air && Math.abs(o.x - x) < o.half + half + 3 + air;
+        if (player.side || placed.some(hit)) continue;
+        placed.push({ x, y, half });
+        Object.assign(player, { side, drop });
+      }
     }
   }
 
@@ -151,8 +171,8 @@ class Drawing {
 
   drawLinks(scale) {
     const lines = { x0: [], y0: [], x1: [], y1: [], colour: [], width: [], alpha: [] };
-    const heads = { x: [], y: [], size: [], angle: [] };
-    const weight = this.chosen ? Math.max(this.shrink, 0.9) : this.shrink;
+    const heads = { x: [], y: [], size: [], angle: [], alpha: [] };
+    const weight = this.chosen || this.links.length <= 100 ? Math.max(this.shrink, 0.9) : this.shrink;
     for (const link of this.chosen ? this.chosen.links.values() : this.links) {
       if (!this.chosen && !link.drawn) continue;
       const { loser, winner } = link;
@@ -162,11 +182,12 @@ class Drawing {
       const head = level || weight < 0.45 ? 0 : (6 + 1.4 * link.width) * weight;
       const back = (this.clearance(winner, across, up) + 0.6 * head) / scale;
       const [x, y] = [winner.x - across * back, winner.y - up * back];
+      const alpha = this.chosen ? 0.7 : link.alpha;
       Drawing.append(lines, {
         x0: loser.x, y0: loser.y, x1: x, y1: y, width: link.width * weight,
-        colour: this.colours[level ? "level" : "link"], alpha: this.chosen ? 0.7 : 0.4,
+        colour: this.colours[level ? "level" : "link"], alpha,
       });
-      if (head) Drawing.append(heads, { x, y, size: head, angle: angle - Math.PI / 2 });
+      if (head) Drawing.append(heads, { x, y, size: head, angle: angle - Math.PI / 2, alpha: Math.min(2 * alpha, 1) });
     }
     this.tables.lines.data = lines;
     this.tables.heads.data = heads;
