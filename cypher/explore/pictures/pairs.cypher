@@ -1,0 +1,4 @@
+// Draws the games between the two players of each row.
+MATCH (p:ChessgraphPlayer {dataset: $dataset, id: id})
+MATCH (other:ChessgraphPlayer {dataset: $dataset, id: rival_id})
+RETURN [path = (p)-[:PLAYED]-(other) | path][..20] AS paths

@@ -1,0 +1,6 @@
+// Draws the players of the rows, and their games with one another.
+MATCH (p:ChessgraphPlayer {dataset: $dataset, id: id})
+WITH collect(p) AS field
+UNWIND field AS p
+OPTIONAL MATCH path = (p)-[:PLAYED]->(other) WHERE other IN field
+RETURN p, collect(path)[..50] AS paths

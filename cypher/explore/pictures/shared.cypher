@@ -1,0 +1,4 @@
+// Draws the players of the rows, and their games with each of the two.
+MATCH (p:ChessgraphPlayer {dataset: $dataset, id: id})
+MATCH (one:ChessgraphPlayer {dataset: $dataset}) WHERE one.id IN [$player, $opponent]
+RETURN [path = (p)-[:PLAYED]-(one) | path][..20] AS paths

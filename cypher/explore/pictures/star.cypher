@@ -1,0 +1,4 @@
+// Draws the players of the rows, and their games with the player.
+MATCH (me:ChessgraphPlayer {dataset: $dataset, id: $player})
+MATCH (p:ChessgraphPlayer {dataset: $dataset, id: id})
+RETURN p, [path = (p)-[:PLAYED]-(me) | path][..20] AS paths

@@ -1,0 +1,6 @@
+// Draws the games along the three sides of each row's cycle.
+UNWIND [[a_id, b_id], [b_id, c_id], [c_id, a_id]] AS side
+WITH DISTINCT side
+MATCH (p:ChessgraphPlayer {dataset: $dataset, id: side[0]})
+MATCH (other:ChessgraphPlayer {dataset: $dataset, id: side[1]})
+RETURN [path = (p)-[:PLAYED]-(other) | path][..20] AS paths

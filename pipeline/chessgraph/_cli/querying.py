@@ -1,0 +1,122 @@
+"""`query`: a stored query, or the user's own Cypher."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import chessgraph
+from chessgraph._api.arguments import DEFAULT_DATASET
+from chessgraph._api.query_arguments import MAX_ROWS, is_name
+from chessgraph._cli.command import Answer, Dataset, assignments, command
+from chessgraph._cli.terminal import Part, Table, count
+from chessgraph._errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = typer.Typer()
+
+_SHOWN_ROWS = 1000
+_SHOWN_CHARACTERS = 300
+_FORMS = {"i": "d", "f": ".7g"}
+
+
+@command(app)
+def query(
+    text: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME|CYPHER]", help="Without it, the stored queries are listed."),
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option("--param", "-p", metavar="K=V", help="A parameter of the query. Repeatable."),
+    ] = None,
+    write: Annotated[bool, typer.Option("--write", help="Let your Cypher change data.")] = False,
+    csv: Annotated[bool, typer.Option("--csv", help="Print CSV instead of a table.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the rows to a .csv file.")
+    ] = None,
+    max_rows: Annotated[
+        int, typer.Option(help="Refuse your Cypher if it gives more rows.")
+    ] = MAX_ROWS,
+    dataset: Dataset = DEFAULT_DATASET,
+) -> Answer:
+    """Run a stored query or your own Cypher, which gets `$dataset`."""
+    from chessgraph._report.files import check_target, csv_parts, write_table
+
+    params: dict[str, Any] = assignments("--param", param, "player=Lasker")
+    if text is None and params:
+        raise InputError("--param needs a query. `chessgraph query` lists the stored ones.")
+    if text and not is_name(text):
+        params = {name: _typed(value) for name, value in params.items()}
+    if out:
+        check_target(out, [".csv"])
+    rows = chessgraph.query(text, params, dataset=dataset, write=write, max_rows=max_rows)
+    data = rows.astype(object).where(rows.notna(), None).to_dict("records")
+    if out:
+        write_table(_flat(rows), out)
+        return Answer(data, [f"Wrote {count(len(rows), 'row')} to {out}."])
+    if csv:
+        return Answer(data, ["".join(csv_parts(_flat(rows))).replace("\r\n", "\n")[:-1]])
+    if text is None:
+        return Answer(data, _listing(rows))
+    return Answer(data, _table(rows) + _limit_reached(text, params, len(rows)))
+
+
+def _typed(text: str) -> Any:
+    """A number, a list and the like if `text` is JSON, and otherwise the text itself."""
+    try:
+        return json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _flat(rows: "pd.DataFrame") -> "pd.DataFrame":
+    """With lists and maps as JSON."""
+
+    def flat(cell: Any) -> Any:
+        return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
+
+    rows = rows.copy()
+    for name in [name for name in rows if rows[name].dtype == object]:
+        rows[name] = [flat(cell) for cell in rows[name]]
+    return rows
+
+
+def _table(rows: "pd.DataFrame") -> list[Part]:
+    if rows.empty:
+        return ["No rows."] if len(rows.columns) else []
+    shown, cut = _flat(rows.head(_SHOWN_ROWS)), len(rows) > _SHOWN_ROWS
+    for name in [name for name in shown if shown[name].dtype.kind == "O"]:
+        texts = shown[name].astype("str")
+        long = texts.str.len() > _SHOWN_CHARACTERS
+        shown[name] = texts.mask(long, texts.str[:_SHOWN_CHARACTERS] + "...")
+        cut |= bool(long.any())
+    columns = {name: (name, _FORMS.get(shown[name].dtype.kind, "")) for name in shown.columns}
+    note = f"The table is cut short. --csv and --json give its {count(len(rows), 'row')} in full."
+    return [Table(shown, columns), *([note] if cut else [])]
+
+
+def _limit_reached(text: str, params: dict[str, Any], rows: int) -> list[Part]:
+    from chessgraph._graph.catalogue import find_query
+
+    if not is_name(text) or "limit" in params:
+        return []
+    limits = [one.default for one in find_query(text.strip()).parameters if one.name == "limit"]
+    return [f"These are the first {rows}. For more, add --param limit=N."] if rows in limits else []
+
+
+def _listing(queries: "pd.DataFrame") -> list[Part]:
+    def usage(one: dict[str, Any]) -> str:
+        if one["default"] is not None:
+            return f"[{one['name']}={one['default']}]"
+        return one["name"] if one["required"] else f"[{one['name']}]"
+
+    usages = [" ".join(map(usage, parameters)) for parameters in queries["parameters"]]
+    headings = {"name": "Query", "question": "Question", "parameters": "Parameters"}
+    return [
+        Table(queries.assign(parameters=usages), {k: (v, "") for k, v in headings.items()}),
+        "Run one as in `chessgraph query nemeses --param player=NAME`. Brackets mean optional.",
+    ]
