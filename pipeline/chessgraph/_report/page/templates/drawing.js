@@ -130,7 +130,7 @@ class Drawing {
   redraw() {
     const scale = (this.drawnAt = this.scale);
     this.shrink = Math.min(scale ** 0.8, 1.2);
-    this.font = Math.min(Math.max(13 * scale, 11), 13);
+    this.font = Math.min(Math.max(12 * scale, 11), 13);
     for (const player of this.players) player.r = Math.max(player.radius * this.shrink, 1.5);
     this.placeLabels(scale);
     this.drawLinks(scale);
