@@ -14,14 +14,12 @@ from chessgraph._api.arguments import DEFAULT_DATASET, DEFAULT_OUT, PathLike
 from chessgraph._api.rated import Rated
 from chessgraph._errors import InputError
 from chessgraph._graph import favourites
-from chessgraph._graph.catalogue import find_query
 from chessgraph._graph.datasets import open_dataset
 from chessgraph._progress import log
 from chessgraph._report.files import make_folder, replacing
 from chessgraph._server.endpoint import Endpoint
 from chessgraph._server.local import LocalServer
 
-_FIRST = "neighbourhood"
 _NO_GAMES = "MATCH (d:ChessgraphDataset) RETURN d.name AS dataset, d.games AS games"
 
 
@@ -64,7 +62,7 @@ def db_browser(
         if store.header.get("games"):
             Rated(store).refresh(ratings=True)
             examples = store.read("explore/support/examples")[0] | {"dataset": dataset}
-            first = favourites.picture_query(find_query(_FIRST), examples)
+            first = favourites.first_query(dataset)
             queries = _write(folder / "browser-queries.zip", favourites.favourites_zip(examples))
         else:
             log.warning("The dataset %r has no games. Load some, or give --dataset.", dataset)
@@ -93,7 +91,7 @@ def browser_url(endpoint: Endpoint, first: str, address: str | None = None) -> s
         "arg": first,
     }
     page = (address or endpoint.browser or usual).rstrip("/").removesuffix("/browser")
-    return f"{page}/browser/?{urlencode(arguments, safe=':/@')}"
+    return f"{page}/browser/?{urlencode(arguments, safe=':/@(),')}"
 
 
 def _check_address(address: str | None) -> None:

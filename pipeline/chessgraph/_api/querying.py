@@ -18,9 +18,10 @@ from chessgraph._graph.database import Row
 from chessgraph._graph.datasets import open_dataset, open_games
 from chessgraph._graph.explore import Rows, Statement
 from chessgraph._graph.store import Store
+from chessgraph._progress import log
 
 _DATASET = re.compile(r"\$`?dataset\b")
-_TYPES = {(int,): "Int64", (float,): "float64", (bool,): "boolean", (str,): "str"}
+_TYPES = (({int}, "Int64"), ({int, float}, "float64"), ({bool}, "boolean"), ({str}, "str"))
 
 
 def query(
@@ -78,9 +79,11 @@ def _crosstable(store: Store, stored: StoredQuery, values: dict[str, Any]) -> Ro
     found = store.read(stored.file, **values) if values["event"] is not None else []
     if not found:
         found = store.read(stored.file, **values | {"event": find_event(store, values["event"])})
+    if values["date"] is None and any((row["years"] or 0) > 1 for row in found):
+        log.warning("The event spans years, and may be several. Choose one with --param date=YEAR.")
     numbers = [str(row["row"]) for row in found]
     wide = [row | dict(zip(numbers, row["against"], strict=True)) for row in found]
-    return _rows([*stored.columns[:-1], *numbers], wide)
+    return _rows([*stored.columns[:-2], *numbers], wide)
 
 
 def _own(statement: Statement, dataset: str, write: bool) -> Rows:
@@ -112,6 +115,7 @@ def _frame(rows: Rows) -> pd.DataFrame:
     columns = {}
     for place, name in enumerate(rows.columns):
         cells = [row[place] for row in rows.values]
-        kinds = tuple({type(cell) for cell in cells if cell is not None})
-        columns[name] = pd.Series(cells, dtype=_TYPES.get(kinds, "object"))
+        kinds = {type(cell) for cell in cells if cell is not None}
+        dtype = next((dtype for fits, dtype in _TYPES if kinds and kinds <= fits), "object")
+        columns[name] = pd.Series(cells, dtype=dtype)
     return pd.DataFrame(columns)

@@ -1,6 +1,8 @@
 """`query`: a stored query, or the user's own Cypher."""
 
 import json
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,10 +61,13 @@ def query(
         write_table(_flat(rows), out)
         return Answer(data, [f"Wrote {count(len(rows), 'row')} to {out}."])
     if csv:
-        return Answer(data, ["".join(csv_parts(_flat(rows))).replace("\r\n", "\n")[:-1]])
+        lines = "".join(csv_parts(_flat(rows))).removesuffix("\r\n")
+        return Answer(data, [lines.replace("\r\n", "\n")])
     if text is None:
         return Answer(data, _listing(rows))
-    return Answer(data, _table(rows) + _limit_reached(text, params, len(rows)))
+    if not is_name(text):
+        return Answer(data, _table(rows))
+    return Answer(data, _table(_narrowed(rows)) + _limit_reached(text, params, len(rows)))
 
 
 def _typed(text: str) -> Any:
@@ -85,6 +90,18 @@ def _flat(rows: "pd.DataFrame") -> "pd.DataFrame":
     return rows
 
 
+def _narrowed(rows: "pd.DataFrame") -> "pd.DataFrame":
+    """Without the games' keys, and with each id under its name if the terminal is too narrow."""
+    rows = rows.drop(columns="key", errors="ignore")
+    width = len(rows.head(_SHOWN_ROWS).to_string(index=False).partition("\n")[0]) + rows.shape[1]
+    if rows.empty or not sys.stdout.isatty() or width <= shutil.get_terminal_size().columns:
+        return rows
+    ids = {id.removesuffix("_id"): id for id in rows.columns if id.endswith("_id")}
+    ids |= {"name": "id"} if "id" in rows else {}
+    both = {name: rows[name] + "\n" + rows[id] for name, id in ids.items()}
+    return rows.assign(**both).drop(columns=list(ids.values()))
+
+
 def _table(rows: "pd.DataFrame") -> list[Part]:
     if rows.empty:
         return ["No rows."] if len(rows.columns) else []
@@ -102,7 +119,7 @@ def _table(rows: "pd.DataFrame") -> list[Part]:
 def _limit_reached(text: str, params: dict[str, Any], rows: int) -> list[Part]:
     from chessgraph._graph.catalogue import find_query
 
-    if not is_name(text) or "limit" in params:
+    if "limit" in params:
         return []
     limits = [one.default for one in find_query(text.strip()).parameters if one.name == "limit"]
     return [f"These are the first {rows}. For more, add --param limit=N."] if rows in limits else []

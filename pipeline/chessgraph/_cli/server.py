@@ -59,6 +59,7 @@ def browser(
     ]
     if link.queries:
         lines.append(f"     {link.queries} (the stored queries, under the star)")
+    lines.append("To draw only the games that a query returns, run `:config autoComplete: false`.")
     if not (link.private or address):
         lines.append("The port is Neo4j's usual one. If Browser is elsewhere, give --address.")
     return Answer(link.to_dict(), lines)

@@ -13,6 +13,7 @@ from neo4j.exceptions import ClientError, DriverError, Neo4jError
 from chessgraph._errors import InputError
 from chessgraph._graph.database import Database, Transaction, connect
 from chessgraph._graph.removal import recover
+from chessgraph._graph.schema import FORMAT
 from chessgraph._graph.store import Store, hold
 from chessgraph._graph.values import plain
 from chessgraph._progress import log
@@ -68,9 +69,9 @@ def run_writing(database: Database, statement: Statement, stores: Sequence[Store
 
 @contextmanager
 def open_every_dataset() -> Iterator[tuple[Database, list[Store]]]:
-    """All are taken in the order of their names, so that two such commands cannot deadlock."""
+    """Those of our format, taken in the order of their names so that no two commands deadlock."""
     with connect() as database, ExitStack() as held:
-        names = [row["name"] for row in database.run("dataset/names")]
+        names = [row["name"] for row in database.run("dataset/names") if row["format"] == FORMAT]
         stores = [held.enter_context(hold(database, name)) for name in names]
         for store in stores:
             recover(store)

@@ -21,6 +21,10 @@ _NOT_PLAIN = re.compile(r"[\x00-\x1f\x7f'\\&#;\u2028\u2029]")
 """What would end a string in Cypher, a statement in Browser, or an argument in its address."""
 
 
+def first_query(dataset: str) -> str:
+    return split_head("explore/support/first")[1].replace("$dataset", literal(dataset))
+
+
 def table_query(query: StoredQuery, examples: Values) -> str:
     """`examples` holds the dataset, and a value for each parameter that needs one."""
     return _standalone(query, split_head(query.file)[1], _values(query, examples))

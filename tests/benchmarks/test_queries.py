@@ -1,0 +1,74 @@
+"""Every stored query stays interactive on a million games, the best-connected player included."""
+
+import time
+
+import pytest
+
+import chessgraph
+from chessgraph._graph import cypher
+from chessgraph._graph.catalogue import stored_queries
+from chessgraph._graph.database import connect
+from tests.benchmarks.measuring import measure
+
+_SECONDS = 2
+_SECONDS_OVER_ALL_GAMES = 10
+_OVER_ALL_GAMES = ("crosstable", "events", "rivalries", "upsets")
+
+_PLAYERS = """
+MATCH (p:ChessgraphPlayer {dataset: $dataset}) WITH p ORDER BY p.games DESC, p.id
+WITH collect(p) AS busiest
+RETURN busiest[0].id AS hub, busiest[0].games AS games, busiest[1].id AS second,
+  [p IN busiest WHERE p.games = 2 AND p.pool = 1][0].id AS fringe
+"""
+
+
+@pytest.fixture(scope="module")
+def cases(million):
+    """A label, a stored query and its parameters: each as it comes, and the dearest settings."""
+    (who,) = chessgraph.query(_PLAYERS, dataset=million).itertuples()
+    event = chessgraph.query("events", dataset=million)["event"][0]
+    print(f"\nThe best-connected player has {who.games:,} games.")
+    needed = {"player": who.hub, "opponent": who.second}
+    plain = [
+        (name, name, {one.name: needed[one.name] for one in query.parameters if one.required})
+        for name, query in stored_queries().items()
+        if name != "crosstable"
+    ]
+    return [
+        *plain,
+        ("crosstable, largest event", "crosstable", {"event": event}),
+        ("chain, to the fringe", "chain", {"player": who.hub, "opponent": who.fringe}),
+        ("chain, from the fringe", "chain", {"player": who.fringe, "opponent": who.hub}),
+        ("cycles, through the hub", "cycles", {"player": who.hub, "among": 300}),
+        ("neighbourhood, depth 2", "neighbourhood", {"player": who.hub, "depth": 2, "limit": 2000}),
+    ]
+
+
+def test_each_query_is_interactive(million, cases):
+    slow = []
+    with connect() as database:
+        for label, name, given in cases:
+            query = stored_queries()[name]
+            values = {one.name: one.default for one in query.parameters} | given
+            values["dataset"] = million
+            profiled = database.driver.execute_query(f"PROFILE {cypher.text(query.file)}", values)
+            began = time.perf_counter()
+            rows = database.run(query.file, **values)
+            seconds = time.perf_counter() - began
+            hits = _hits(profiled.summary.profile)
+            print(f"{label:28}{seconds:6.2f} s {hits:11,} db hits {len(rows):5} rows")
+            if seconds > (_SECONDS_OVER_ALL_GAMES if name in _OVER_ALL_GAMES else _SECONDS):
+                slow.append(label)
+    assert not slow
+
+
+def test_the_whole_command_is_interactive(million, cases):
+    player = next(given["player"] for _, name, given in cases if name == "neighbourhood")
+    run = measure("query", "neighbourhood", "--param", f"player={player}", "--dataset", million)
+    print(f"\n`query neighbourhood`, from start to exit: {run}")
+    assert run.answer
+    assert run.seconds < _SECONDS_OVER_ALL_GAMES
+
+
+def _hits(plan):
+    return plan.get("dbHits", 0) + sum(map(_hits, plan.get("children", [])))
