@@ -8,8 +8,10 @@ from PIL import Image
 import chessgraph
 from chessgraph._api import reporting
 from chessgraph._games.simulated import simulate_league
+from chessgraph._moves import engine
 from tests.cli.running import cli, cli_json
-from tests.samples import table
+from tests.moves.stockfish import stockfish
+from tests.samples import table, write_league
 
 GAMES = table(
     ("Oak, Ann", "Elm, Bo", 1, "2023-01-05", "Winter"),
@@ -121,3 +123,16 @@ def test_run_writes_the_report_from_its_one_evaluation(dataset, tmp_path, monkey
     )
     assert page.locator("#histories figure").count() == 8
     assert page.locator(".models tbody tr").count() == 2
+
+
+def test_the_last_fit_of_the_move_model_is_shown_without_an_engine(dataset, tmp_path, monkeypatch):
+    chessgraph.load(write_league(tmp_path / "a.pgn", 8, 4), dataset=dataset)
+    chessgraph.rate(dataset=dataset, backend="numpy")
+    fit = cli_json(
+        *("moves", "fit", "--model", "double-log", "--depth", 1, "--opening", 0, "--lopsided", 50),
+        *("--engine", stockfish(), "--workers", 1, "--dataset", dataset),
+    )
+    monkeypatch.setattr(engine, "subprocess", None)
+    html = chessgraph.report(tmp_path, dataset=dataset).read_text("utf-8")
+    assert f"double-log model on {fit['turns']:,} turns" in html
+    assert f"<td>{fit['tests']['rank_2']['projected']:,.1f}<" in html

@@ -109,9 +109,8 @@ def test_the_wheel_and_the_buttons_zoom_and_dragging_pans(show):
 
 
 def test_two_hundred_names_can_be_read(show):
-    league = simulated(4000, 200)
-    page = show(explorer_page(scene_of(league)))
-    assert labels(page).count() == league.size == 200
+    page = show(explorer_page(scene_of(simulated(4000, 220), top=200)))
+    assert labels(page).count() == 200
     assert not overlapping(page)
     assert min(box["height"] for box in boxes(page)) >= 12
 

@@ -124,6 +124,18 @@ def test_a_thinned_roc_curve_keeps_its_area(found):
     assert np.trapezoid(1 - y, x) == pytest.approx(area, abs=0.01)
 
 
+def test_the_wheel_scrolls_past_the_network_unless_ctrl_is_held(show, html):
+    page, start = show(html), "Bokeh.documents[0].get_model_by_name('plot').x_range.start"
+    page.locator(".canvas").hover()
+    left, scrolled = page.evaluate(start), page.evaluate("scrollY")
+    page.mouse.wheel(0, 40)
+    page.wait_for_function(f"() => scrollY >= {scrolled + 39}")
+    assert page.evaluate(start) == left
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -100)
+    page.wait_for_function(f"() => {start} > {left}")
+
+
 def test_it_fits_a_phone(show, html):
     page = show(html, **PHONE)
     spills = "all => all.filter(part => part.scrollWidth > part.clientWidth).length"

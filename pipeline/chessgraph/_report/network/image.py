@@ -181,6 +181,6 @@ def _draw_heading(axes: Axes, scene: Scene, left: float, right: float, bottom: f
     for line in reversed(lines + textwrap.wrap(READING, letters)):
         axes.text(left, bottom, line, size=FONT_PIXELS, color=GREY)
         bottom += _LINE
-    title = textwrap.shorten(scene.title, letters // 2, placeholder="…")
+    title = scene.title[: letters // 2] + "…" * (len(scene.title) > letters // 2)
     axes.text(left, bottom + 6, title, size=20, weight="bold", color=INK)
     return bottom + 22

@@ -54,7 +54,7 @@ class Drawing {
     const [xs, ys] = [players.map((p) => p.x), players.map((p) => p.y)];
     const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
     const middle = (left + right) / 2;
-    const roomFor = (p) => Math.max(this.width / 2 - 6.5 * p.ems - 8, 60) / Math.abs(p.x - middle);
+    const roomFor = (p) => Math.max(this.width / 2 - Math.max(6.5 * p.ems, p.radius) - 12, 60) / Math.abs(p.x - middle);
     const scale = Math.min(...players.map(roomFor), (this.height - 100) / (top - bottom), 1.3);
     if (players === this.players) this.leastScale = scale / 2;
     this.look(middle, (bottom + top) / 2 - 16 / scale, scale);

@@ -10,6 +10,9 @@
   const largest = Math.max(...data.players.radius);
   drawing.onRedraw = () => {
     root.querySelector(".legend").style.cssText = `--dots:${drawing.shrink};--largest:${2 * largest * drawing.shrink}px`;
+    const { width, height } = drawing;
+    const onPaper = Math.min(960 / (width + 250), 620 / height, 1);
+    root.style.cssText = `--width:${width + 1}px;--height:${height + 1}px;--on-paper:${onPaper}`;
     root.dataset.ready = "";
   };
 
