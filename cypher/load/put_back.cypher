@@ -1,10 +1,13 @@
-// Bring back games that were set aside.
-// Parameters: edges (element ids)
-// Columns: players (the ids at both ends)
-UNWIND $edges AS edge
-MATCH (white)-[aside]->(black) WHERE elementId(aside) = edge
+// Bring back games that were set aside. Each then stands for its other copies.
+// Parameters: games (maps of edge and copies, all element ids)
+UNWIND $games AS game
+MATCH (white)-[aside]->(black) WHERE elementId(aside) = game.edge
+CALL (game, aside) {
+  UNWIND game.copies AS edge
+  MATCH ()-[copy]->() WHERE elementId(copy) = edge
+  SET copy.keptAs = aside.key
+}
 CREATE (white)-[g:PLAYED]->(black)
 SET g = properties(aside)
-REMOVE g.keptAs, g.merge
+REMOVE g.keptAs
 DELETE aside
-RETURN collect(white.id) + collect(black.id) AS players

@@ -9,4 +9,6 @@ The public API is the names in `__all__`, which `__init__.pyi` lists. Each is im
 
 import lazy_loader
 
+__version__ = "0.1.0"
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

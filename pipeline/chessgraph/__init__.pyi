@@ -54,3 +54,5 @@ from ._features.statistics import Statistics as Statistics
 from ._forecast.evaluation import Evaluation as Evaluation
 from ._moves.result import MoveFit as MoveFit
 from ._moves.settings import MoveSettings as MoveSettings
+
+__version__: str

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import chessgraph
@@ -95,3 +96,60 @@ def test_commas_without_quotes_are_refused(dataset, load, write, heading):
     load(*GAMES)
     with pytest.raises(InputError, match="quotes"):
         chessgraph.apply_aliases(write(heading, "Oakley,M,Oakley, Marta\n"), dataset=dataset)
+
+
+def test_an_alias_is_not_handed_on_with_the_player_who_has_it(dataset, load):
+    load(pgn("Oak", "Elm"), pgn("Oak, Ed", "Ash"), pgn("Oak, Em", "Yew"))
+    chessgraph.apply_aliases(aliases(("Oak", "Oak, Ed")), dataset=dataset)
+    with pytest.raises(InputError, match="already merged into 'Oak, Ed'"):
+        chessgraph.apply_aliases(aliases(("Oak", "Oak, Em")), dataset=dataset)
+
+
+@pytest.mark.parametrize("gone", [1, 2, 3])
+def test_a_game_under_three_spellings_is_in_play_once_a_player(dataset, load, gone):
+    names = ["Oak, Al", "Oak,A", "Oak A."]
+    for name in (*names, "Yew"):
+        load(pgn(name, "Elm"))
+    chessgraph.apply_aliases(aliases((names[2], names[1])), dataset=dataset)
+    between = snapshot(dataset)
+    chessgraph.apply_aliases(aliases((names[1], names[0])), dataset=dataset)
+    chessgraph.undo_aliases(dataset=dataset)
+    assert snapshot(dataset) == between
+    chessgraph.apply_aliases(aliases((names[1], names[0])), dataset=dataset)
+    assert [chessgraph.unload(number, dataset=dataset) for number in (gone, 4)] == [0, 1]
+    chessgraph.undo_aliases(dataset=dataset)
+    assert chessgraph.stats(dataset=dataset).games == (1 if gone == 1 else 2)
+    chessgraph.undo_aliases(dataset=dataset)
+    assert sorted(chessgraph.games(dataset=dataset)["white"]) == sorted(
+        {*names} - {names[gone - 1]}
+    )
+
+
+def test_a_merge_keeps_rows_that_were_counted_as_separate_games(dataset, load):
+    header, row, other = "white,black,score,month\n", "Oak,Elm,1,5\n", "O.,Elm,1,5\n"
+    load(header, row, other)
+    load(header, row * 2)
+    load(header, other, "O.,Elm,0,6\n")
+    chessgraph.apply_aliases(aliases(("O.", "Oak")), dataset=dataset)
+    assert chessgraph.games(dataset=dataset)["white"].tolist() == ["Oak"] * 3
+
+
+def test_a_fide_id_told_of_an_alias_leaves_with_it(dataset, load):
+    load(GAMES[0], GAMES[1])
+    chessgraph.apply_aliases(aliases(("Oakley,M", "Oakley, Marta")), dataset=dataset)
+    load(GAMES[2])
+    chessgraph.undo_aliases(dataset=dataset)
+    games = chessgraph.games(dataset=dataset)
+    assert games["white_fide_id"].fillna("").tolist() == ["", "9", ""]
+
+
+def test_an_anchor_follows_a_merge_and_labels_are_no_row(dataset):
+    chessgraph.load(
+        table((0, 7, 1, 1), (1, 7, 1, 2), (12, 7, 0, 3), (13, 7, 1, 4)), dataset=dataset
+    )
+    chessgraph.rate(dataset=dataset, backend="numpy", anchors={"12": 2000})
+    merged = chessgraph.apply_aliases(pd.DataFrame([(12.0, 13.0)]), dataset=dataset)
+    assert merged[["alias", "name"]].to_numpy().tolist() == [["12", "13"]]
+    assert chessgraph.players(dataset=dataset).set_index("id")["rating"]["13"] == 2000
+    with pytest.raises(InputError, match="No player is called '3'"):
+        chessgraph.player("3", dataset=dataset)

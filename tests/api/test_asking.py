@@ -115,7 +115,7 @@ def test_a_second_forecast_fits_nothing(club, monkeypatch):
 
 @pytest.mark.parametrize("format", ["round-robin", "double", "knock-out"])
 def test_a_field_is_simulated_by_its_seed(club, format):
-    odds = chessgraph.simulate(CLUB, format=format, runs=500, **club)
+    odds = chessgraph.simulate(pd.Series(CLUB), format=format, runs=500, **club)
     assert odds["name"][0] == CLUB[0]
     assert odds.filter(like="place_").sum(axis=1).tolist() == pytest.approx([1] * 5)
     assert odds.equals(chessgraph.simulate(CLUB, format=format, runs=500, **club))
@@ -123,7 +123,9 @@ def test_a_field_is_simulated_by_its_seed(club, format):
 
 
 def test_results_so_far_count_and_strangers_stay_apart(club):
-    rows = [("Yew", "Elm", "1-0"), ("New", "Yew", "0-1"), ("Newer", "new", ""), ("Elm", "", "")]
+    rows = [("Yew", "Elm", "1-0"), ("New", "Yew", "-/+"), ("Newer", "new", ""), ("Elm", "", "")]
     odds = chessgraph.simulate(pairings=table(*rows), runs=200, **club).set_index("name")
     assert odds.loc["Yew", ["expected_points", "place_1"]].tolist() == pytest.approx([2, 1])
     assert odds["known"].to_dict() == {"Yew": True, "Elm": True, "New": False, "Newer": False}
+    with pytest.raises(InputError, match=r"Line 1 .* '2-0'"):
+        chessgraph.simulate(pairings=table(("Yew", "Elm", "2-0")), **club)

@@ -169,3 +169,42 @@ def test_a_newer_format_is_refused_and_left_alone(dataset, load):
             command(dataset=dataset)
     assert pd.isna(chessgraph.datasets().set_index("name")["games"][dataset])
     assert snapshot(dataset) == before
+
+
+@pytest.mark.parametrize("text", [pgn("Oak", "Elm", Date=None), "white,black,score\nOak,Elm,1\n"])
+def test_a_date_that_is_set_later_goes_to_the_stored_games(dataset, load, text):
+    load(text)
+    result = load(text, fill={"date": "2024-03"})
+    assert (result.added, result.completed) == (0, 1)
+    assert chessgraph.games(dataset=dataset)["date"].tolist() == ["2024-03"]
+    assert (load(text).load, load(text, fill={"date": "2024-03"}).load) == (None, None)
+    assert load(text, fill={"date": "2024-04"}).added == 1
+    chessgraph.unload(1, dataset=dataset)
+    chessgraph.unload(3, dataset=dataset)
+    with pytest.raises(InputError, match="separate datasets"):
+        chessgraph.load(table(("a", "b", 1, 5)), dataset=dataset)
+
+
+def test_an_id_that_comes_again_next_season_is_another_game(dataset, load):
+    header = "id,white,black,result,date\n"
+    load(header, "R1Board1,A,B,1-0,2023-03-05\nR1Board2,C,D,1-0,2023-03-05\n")
+    later = "R1Board1,A,B,1-0,2024-03-05\nR1Board2,G,H,0-1,2023-03-05\n"
+    assert [load(header, later, replace=True).added for _ in range(2)] == [2, 0]
+    games = chessgraph.games(dataset=dataset)
+    assert (games["score"].tolist(), games["key"].is_unique) == ([1, 1, 1, 0], True)
+
+
+def test_without_moves_a_bare_result_still_stands_for_one_game(load):
+    load(ROWS, ROW)
+    games = [pgn("Oak", "Elm", Round="1.1"), pgn("Oak", "Elm", moves="1. d4", Round="1.3")]
+    assert [load(game, keep_moves=False).added for game in games] == [0, 1]
+
+
+def test_an_intrinsic_rating_goes_with_its_games(dataset, load):
+    load(pgn("Oak", "Elm"))
+    second = load(pgn("Oak", "Ash"))
+    players = "MATCH (p:Player {dataset: $d}) "
+    cypher(players + "SET p.intrinsicRating = 2000, p.intrinsicTurns = 99", d=dataset)
+    chessgraph.unload(second.load, dataset=dataset)
+    rated = cypher(players + "WHERE p.intrinsicRating > 0 RETURN p.id AS id", d=dataset)
+    assert rated == [{"id": "elm"}]

@@ -116,6 +116,16 @@ def test_a_dry_run_needs_no_server(games, monkeypatch):
     assert "not a Neo4j address" in cli("load", games, code=1).stderr
 
 
+def test_the_list_of_skips_overwrites_no_games(games, tmp_path):
+    mine, skips = tmp_path / "mine.csv", tmp_path / "skips.csv"
+    mine.write_text("white,black,score\na,b,1\n")
+    for inputs in ([mine], [games]):
+        assert "overwrit" in cli("load", "--dry-run", "--skips", mine, *inputs, code=2).stderr
+        cli("load", "--dry-run", "--skips", skips, games)
+    assert pd.read_csv(skips)["reason"].tolist() == ["unfinished"]
+    assert len(pd.read_csv(mine)) == 1
+
+
 def test_drop_asks_first(dataset, games):
     cli("load", games, "--dataset", dataset)
     for reply in ("n\n", ""):
@@ -148,6 +158,7 @@ def test_suggestions_do_not_overwrite_edits(dataset, tmp_path, monkeypatch):
         ("rate --alpha -1", "alpha must be above 0"),
         ("top --by height", "Choose from rating"),
         ("top --anchor Oak", "Carlsen=2830"),
+        ("predict Oak Elm --white-elo -5", "A rating is above 0"),
         ("predict Oak", "Name two players"),
         ("predict Oak Elm --model oracle", "Choose from"),
         ("datasets drop", "Name the one dataset"),

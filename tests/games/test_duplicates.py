@@ -53,6 +53,8 @@ def files(folder, texts):
             3,
             2,
         ),
+        ([ROWS + "Oak,Elm,1-0,2024,1,Spring\n", ROWS + "Oak,Elm,1-0,2024,1,Autumn\n"], 2, 0),
+        ([ROWS + ROW, ROWS + ROW.replace("Open", "The Open")], 1, 1),
         # A bare result is the game with moves, one to one.
         ([ROWS + ROW, GAME], 1, 1),
         ([GAME, ROWS + ROW * 2], 2, 1),

@@ -7,7 +7,7 @@ import pandas as pd
 from chessgraph._api.arguments import DEFAULT_DATASET, PathLike
 from chessgraph._errors import InputError
 from chessgraph._games.identity import Identity, Roster
-from chessgraph._games.merges import merge_in_roster, read_aliases, refuse_opponents
+from chessgraph._games.merges import merge_in_roster, read_aliases
 from chessgraph._games.suggestions import suggest
 from chessgraph._graph import merge, read
 from chessgraph._graph.datasets import open_dataset, open_games
@@ -36,7 +36,7 @@ def apply_aliases(
     with open_dataset(dataset) as store:
         roster, number = read.roster(store), merge.next_merge(store)
         merged = merge_in_roster(roster, requests, number)
-        refuse_opponents(roster, merged, read.pairs_of(store, list(merged)))
+        merge.check_merge(store, roster, merged)
         if merged and (repeats := merge.write_merge(store, roster, list(merged), number)):
             log.info("%s of the games now repeat another, and are set aside.", f"{repeats:,}")
     return _describe(roster, [roster.by_id[player] for player in merged])

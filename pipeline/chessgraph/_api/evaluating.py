@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from chessgraph._api.arguments import DEFAULT_DATASET
+from chessgraph._api.arguments import DEFAULT_DATASET, check_choice
 from chessgraph._api.recipe import Recipe
 from chessgraph._features.settings import Settings
 from chessgraph._forecast import evaluation
 from chessgraph._forecast.evaluation import Evaluation
+from chessgraph._forecast.names import MODELS
 from chessgraph._games.timeline import When
 from chessgraph._graph import read
 from chessgraph._graph.datasets import open_games
@@ -37,6 +38,8 @@ def evaluate(
     `protocol="paper"` is a leaky random split. `schedule_known` lets the forecaster see who is to
     play whom. Raises `TooLittleHistoryError` if the games cannot be split.
     """
+    for name in [models] if isinstance(models, str) else models or ():
+        check_choice("model", name, MODELS)
     with open_games(dataset) as store:
         league, recipe = read.league(store), Recipe.stored(store)
     if settings is None:

@@ -1,5 +1,6 @@
 """Adding games to a dataset, and taking a load back."""
 
+import io
 import json
 import os
 import shutil
@@ -11,7 +12,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from chessgraph._api.arguments import DEFAULT_DATASET, PathLike, ReadArguments
+from chessgraph._api.arguments import DEFAULT_DATASET, PathLike, ReadArguments, check_choice
 from chessgraph._errors import InputError
 from chessgraph._games import mixtures
 from chessgraph._games.identity import Roster
@@ -38,7 +39,7 @@ class LoadResult:
         load: The id that `unload` takes; None if nothing was stored.
         skipped: How many records were left out for each reason.
         replaced: How many of `added` corrected a stored result.
-        completed: How many of `duplicates` gave a stored game its moves.
+        completed: How many of `duplicates` gave a stored game its moves or date.
         players: How many the dataset has now; after a dry run, how many the files have.
         games: The same, for games.
         skips: `file`, `line`, `reason` and `detail` of the records left out.
@@ -83,7 +84,7 @@ def load(
         records = games_from_frame(games, options)
     else:
         records = read_games(_paths(games), options)
-    job = _Job(records, requests, strict, replace)
+    job = _Job(records, requests, strict, replace, "date" in options.fill)
     return job.rehearse() if dry_run else job.store(dataset)
 
 
@@ -103,6 +104,12 @@ def unload(load: int, *, dataset: str = DEFAULT_DATASET) -> int:
             )
         before = store.header["games"]
         removal.unload(store, load)
+        if later := [str(id) for id, row in loads.items() if id > load and row["duplicates"]]:
+            log.info(
+                "If later loads (%s) had some of these games too, load their files again to get "
+                "those back.",
+                ", ".join(later),
+            )
         if loads[load]["merge"] is not None:
             log.info("The aliases of that load stay merged. `chessgraph aliases undo` parts them.")
         return int(before - store.header["games"])
@@ -110,6 +117,8 @@ def unload(load: int, *, dataset: str = DEFAULT_DATASET) -> int:
 
 def _read_options(arguments: ReadArguments, capacity: int | None) -> ReadOptions:
     given: dict[str, Any] = dict(arguments)
+    for name in given:
+        check_choice("reading option", name, ReadArguments.__annotations__)
     if isinstance(players := given.get("players"), str | os.PathLike):
         given["players"] = read_names(Path(players))
     return ReadOptions(**given, capacity=capacity)
@@ -121,6 +130,7 @@ class _Job:
     aliases: list[Alias]
     strict: bool
     replace: bool
+    dates_filled: bool
 
     def rehearse(self) -> LoadResult:
         roster = Roster()
@@ -134,14 +144,21 @@ class _Job:
         from chessgraph._graph import read
         from chessgraph._graph.datasets import open_dataset
         from chessgraph._graph.load import stored_games, write_load
-        from chessgraph._graph.merge import next_merge, write_merge
+        from chessgraph._graph.merge import check_merge, next_merge, write_merge
 
         with open_dataset(dataset, create=True) as store:
             roster, merge = read.roster(store), next_merge(store)
             games, merged = self._identify(roster, merge)
-            refuse_opponents(roster, merged, read.pairs_of(store, list(merged)))
+            check_merge(store, roster, merged)
             stored = partial(stored_games, store, roster) if store.header.get("games") else None
-            plan = plan_load(self.records, games, roster, stored, replace=self.replace)
+            plan = plan_load(
+                self.records,
+                games,
+                roster,
+                stored,
+                replace=self.replace,
+                dates_filled=self.dates_filled,
+            )
             del games
             record = self._review(plan, store.read("read/loads"))
             load = None
@@ -169,7 +186,12 @@ class _Job:
                 f"{file}, line {line}: {reason} ({detail}). With --strict nothing is stored. "
                 f"Mend the records that would be skipped ({len(faults):,}), or leave out --strict."
             )
-        timeline = mixtures.timeline(plan.new, {row["timeline"] for row in earlier} - {None})
+        games = (
+            pd.concat([plan.new, plan.revised], ignore_index=True)
+            if len(plan.revised)
+            else plan.new
+        )
+        timeline = mixtures.timeline(games, {row["timeline"] for row in earlier} - {None})
         speeds, scales = ({x for row in earlier for x in row[key]} for key in ("speeds", "scales"))
         mixtures.warn_of_mixtures(plan.new, speeds, scales)
         return {
@@ -179,8 +201,8 @@ class _Job:
             "duplicates": plan.duplicates,
             "skipped": json.dumps(self._skipped(plan)),
             "timeline": timeline,
-            "speeds": mixtures.speeds(plan.new),
-            "scales": mixtures.rating_scales(plan.new),
+            "speeds": mixtures.speeds(games),
+            "scales": mixtures.rating_scales(games),
         }
 
     def _skipped(self, plan: Plan) -> dict[str, int]:
@@ -224,9 +246,9 @@ def _room(dataset: str) -> int | None:
 
 
 def _paths(games: PathLike | Iterable[PathLike]) -> list[str]:
-    paths = [games] if isinstance(games, str | os.PathLike) else list(games)
-    if not paths:
-        raise InputError("No file was named. Name at least one file of games.")
+    paths = [games] if isinstance(games, str | os.PathLike | io.IOBase) else list(games)
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError("Games come from paths or from one DataFrame. Give either.")
     return [os.fspath(path) for path in paths]
 
 

@@ -1,5 +1,6 @@
 """Finding the player whom a user means by an id or by part of a name."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 
@@ -57,7 +58,12 @@ def find_anchors(roster: Roster, anchors: Mapping[str, float]) -> dict[str, floa
 def _is_part(text: str, identity: Identity) -> bool:
     words = _plain(text).split()
     names = [_plain(name) for name in (identity.name, *identity.spellings)]
-    return bool(words) and any(all(word in name for word in words) for name in names)
+    return bool(words) and any(all(_has(name, word) for word in words) for name in names)
+
+
+def _has(name: str, word: str) -> bool:
+    """Player 3 is no part of player 13."""
+    return word in (re.findall(r"\d+", name) if word.isdigit() else name)
 
 
 def _plain(name: str) -> str:

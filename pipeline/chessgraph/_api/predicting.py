@@ -7,6 +7,7 @@ import pandas as pd
 from chessgraph._api.arguments import DEFAULT_DATASET, PathLike, check_choice
 from chessgraph._api.lookup import find_opponents
 from chessgraph._api.rated import Rated
+from chessgraph._errors import InputError
 from chessgraph._features.features import NAMES
 from chessgraph._forecast.names import DEFAULT_MODEL, MODELS
 from chessgraph._games.identity import Mentions, Roster
@@ -18,6 +19,7 @@ from chessgraph._graph.datasets import open_games
 from chessgraph._progress import log
 
 _SIDES = ("white", "black")
+_HIGHEST_ELO = 5000
 
 
 def predict(
@@ -35,6 +37,8 @@ def predict(
     official ratings, if the dataset's games carry such tags.
     """
     model = _check_model(model)
+    if not all(elo is None or 0 < elo < _HIGHEST_ELO for elo in (white_elo, black_elo)):
+        raise InputError(f"A rating is above 0 and below {_HIGHEST_ELO}. Correct it, or give none.")
     with open_games(dataset) as store:
         one, other = find_opponents(read.roster(store), white, black)
         names = pd.DataFrame({"white": [one.name], "black": [other.name]})

@@ -90,7 +90,7 @@ def player(name: str, *, dataset: str = DEFAULT_DATASET, history: bool = True) -
     met["gap"] = (met["rating"] - everyone["rating"][found.id]).abs()
     met = met.sort_values(["games", "gap"], ascending=[False, True]).head(_FREQUENT)
     return Profile(
-        player=records(everyone.loc[[found.id]])[0],
+        player=records(everyone.loc[[found.id]])[0] | {"games": len(games)},
         colours=_record(games, "colour").iloc[::-1].reset_index(drop=True),
         history=past,
         best_wins=wins.nlargest(_SHOWN, "rating").drop(columns="score").reset_index(drop=True),

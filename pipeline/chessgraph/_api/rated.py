@@ -55,6 +55,10 @@ class Rated:
         """Bring the features, and the `ratings` if they are needed, up to date with the games."""
         name, until = self.store.name, self.recipe.until
         if until is not None:
+            try:
+                self.recipe.last_moment(self.store)
+            except InputError:  # The dataset was emptied, and filled with another kind of time.
+                raise self._nothing_in_view() from None
             log.info("Using the games until %s. `chessgraph rate` brings in the rest.", until)
         if not self._current("featuresOf"):
             again = "recipe" in self.store.header
@@ -108,10 +112,16 @@ class Rated:
         return Forecaster.from_bytes(bytes(row["data"]))
 
     def anchors(self, model: "Forecaster") -> Mapping[str, float] | None:
-        """The recipe's anchors, but for players who have since been merged or unloaded."""
-        kept = {id: value for id, value in self.recipe.anchors.items() if id in model.players}
-        for lost in self.recipe.anchors.keys() - kept.keys():
-            log.warning("The anchor %r has no games to be rated on, and is passed over.", lost)
+        """The recipe's anchors, through any merges since, less those who lost their games."""
+        kept, roster = {}, None
+        for player, rating in self.recipe.anchors.items():
+            if player not in model.players:
+                roster = roster or read.roster(self.store)
+                player = roster.root(player) if player in roster.by_id else player
+            if player in model.players:
+                kept[player] = rating
+            else:
+                log.warning("The anchor %r has no games to be rated on: passed over.", player)
         return kept or None
 
     def ratings(self, model: "Forecaster") -> pd.DataFrame:

@@ -51,7 +51,7 @@ def simulate(
         raise InputError("Give either a field of players or a list of pairings, and not both.")
     games = None
     if pairings is not None:
-        games = _without_byes(read_pairings_from(pairings, columns, day_first))
+        games = _schedule(read_pairings_from(pairings, columns, day_first))
     with open_games(dataset) as store:
         roster, rated = read.roster(store), Rated(store)
         if games is not None:
@@ -60,7 +60,7 @@ def simulate(
             games = games.assign(white=white, black=black)
             ids = pd.Index(pd.concat([white, black]).unique())
         else:
-            ids = _field(roster, players or [])
+            ids = _field(roster, [] if players is None else players)
         model = rated.forecaster()
         ratings = model.ratings(rated.anchors(model))["rating"].round(1)
 
@@ -102,11 +102,23 @@ def _field(roster: Roster, players: Sequence[str] | PathLike) -> pd.Index:
     return ids
 
 
-def _without_byes(pairings: pd.DataFrame) -> pd.DataFrame:
+def _schedule(pairings: pd.DataFrame) -> pd.DataFrame:
+    """The games of a list of pairings. A forfeit scores, though it says nothing of strength."""
     whole = pairings[list(_SIDES)].notna().all(axis=1)
     if not whole.all():
         log.warning("%d pairings lack a player, as byes do, and give no points.", (~whole).sum())
-    return pairings[whole].reset_index(drop=True)
+    games = pairings[whole]
+    written = games["result"].str.replace(r"[\sFf]", "", regex=True)
+    won = written.str.match(r"1[-:][0oO]|\+([-:/]?-)?$"), written.str.match(r"[-0oO][-:/]?[1+]")
+    forfeit = games["unplayed"] == "forfeit"
+    score = games["score"].mask(forfeit & won[0], 1.0).mask(forfeit & won[1], 0.0)
+    if (unread := games[games["unplayed"] == "unreadable_result"]).size:
+        line, result = unread[["line", "result"]].iloc[0]
+        raise InputError(
+            f"Line {line} of the pairings has the result {result!r}. Write 1-0, 1/2-1/2 or 0-1, "
+            "or nothing for a game to come."
+        )
+    return games.assign(score=score)[~(forfeit & score.isna())].reset_index(drop=True)
 
 
 def _tags(games: pd.DataFrame | None, ids: pd.Index) -> Floats:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+import chessgraph
 from chessgraph._cli import terminal
 from chessgraph._cli.terminal import Part
 from chessgraph._errors import ChessgraphError, InputError
@@ -118,9 +119,7 @@ def _group(parameter: inspect.Parameter) -> Options | None:
 
 def _version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"chessgraph {version('chessgraph')}")
+        print(f"chessgraph {chessgraph.__version__}")
         raise typer.Exit
 
 

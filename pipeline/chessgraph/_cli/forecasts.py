@@ -150,7 +150,7 @@ def predict(
     """Give the chances of one game, or of every pairing in a file."""
     from chessgraph._report.files import TABLE_SUFFIXES, check_target, records, write_table
 
-    out = out and check_target(out, TABLE_SUFFIXES)
+    out = out and check_target(out, TABLE_SUFFIXES, [pairings] if pairings else [])
     if pairings and (white, white_elo, black_elo) == (None, None, None):
         rows = chessgraph.predict_pairings(
             pairings, dataset=dataset, model=model, schedule_known=schedule_known, **table

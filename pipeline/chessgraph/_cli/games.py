@@ -10,6 +10,7 @@ from chessgraph._api.arguments import DEFAULT_DATASET
 from chessgraph._cli.command import Answer, Dataset, command
 from chessgraph._cli.options import Files, LoadOptions, TableOptions
 from chessgraph._cli.terminal import count
+from chessgraph._errors import InputError
 
 app = typer.Typer()
 
@@ -31,9 +32,12 @@ def load(
     dataset: Dataset = DEFAULT_DATASET,
 ) -> Answer:
     """Add games to a dataset, all or nothing. Loading them again adds none."""
-    from chessgraph._report.files import TABLE_SUFFIXES, check_target, write_table
+    from chessgraph._report.files import check_target, write_table
 
-    skips = skips and check_target(skips, TABLE_SUFFIXES)
+    if skips and check_target(skips, [".csv"], files).exists():
+        with skips.open("rb") as earlier:
+            if b"file,line,reason" not in earlier.read(20):
+                raise InputError(f"--skips would overwrite {skips}. Give it a new file's name.")
     result = chessgraph.load(files, dataset=dataset, dry_run=dry_run, **table, **options)
     if skips:
         write_table(result.skips, skips)
@@ -49,7 +53,7 @@ def describe_load(result: "chessgraph.LoadResult") -> list[str]:
     if result.replaced:
         lines.append(f"  {result.replaced:,} of the added corrected a stored result.")
     if result.completed:
-        lines.append(f"  {result.completed:,} of the duplicates gave a stored game its moves.")
+        lines.append(f"  {result.completed:,} of the duplicates gave stored games moves or dates.")
     for reason, number in result.skipped.items():
         lines += _describe_skips(result, reason, number)
     size = f"{count(result.games, 'game')} of {count(result.players, 'player')}"

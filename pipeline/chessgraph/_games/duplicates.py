@@ -13,12 +13,10 @@ import pandas as pd
 
 from chessgraph._games.league import Ints, Mask
 from chessgraph._games.records import row_codes
-from chessgraph._games.timeline import date_span
+from chessgraph._games.timeline import FULL_DATE, date_span
 
 COMPARED = ("key", "score", "date", "month", "time", "event", "round", "movesHash", "siteId")
 """The properties of a game that are compared, besides its players."""
-
-_FULL_DATE = len("2024-03-05")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,7 @@ class Matches:
     """For each row, `original` is the earlier row that is the same game, or else the row itself.
 
     A row that `corrects` has another result than its original. One that `completes` has the
-    moves that its original lacks.
+    moves or the date that its original lacks.
     """
 
     original: Ints
@@ -34,19 +32,24 @@ class Matches:
     completes: Mask
 
 
-def match(rows: pd.DataFrame, *, corrections: bool = True) -> Matches:
+def match(rows: pd.DataFrame, *, corrections: bool = True, dates_filled: bool = False) -> Matches:
     """Judge `rows`, which has `white`, `black`, the `COMPARED` columns and these:
 
     - `source`: a number for the file that a record came from; negative for a stored game;
     - `apart`: whether the row is a game of its own, however like others of its source;
+    - `table`: rows that share a number, other than -1, are games of their own in any case;
     - `exported`: whether chessgraph wrote it, so that it corrects no other of its source;
     - `hasMoves`: whether the text of its moves is at hand;
     - `otherKeys`: None, or the keys of the records that completed or corrected a stored game.
+
+    With `dates_filled`, a record with a date can be a stored game that has none.
     """
     matcher = _Matcher(rows.reset_index(drop=True))
     matcher.by_key()
     matcher.by_content()
     matcher.with_and_without_moves()
+    if dates_filled:
+        matcher.with_and_without_date()
     if corrections:
         matcher.by_pairing()
     return matcher.result()
@@ -85,7 +88,7 @@ class _Matcher:
         mixed = np.isin(self.pair, np.intersect1d(self.pair[moveless], self.pair[~moveless]))
         rows = self.rows[mixed]
         rows = rows.assign(whole=rows["round"].str.extract(r"^0*(\d+)", expand=False))
-        placed = rows["whole"].notna() | (rows["date"].str.len() == _FULL_DATE)
+        placed = rows["whole"].notna() | (rows["date"].str.len() == FULL_DATE)
         for group, claims in self._groups(rows[placed], "score", "whole"):
             completed = set()
             for row, earlier in self._with_earlier(group):
@@ -100,10 +103,19 @@ class _Matcher:
                 if self._claim(row, same, claims, once=True) and not bare:
                     completed.add(self.original[row.Index])
 
+    def with_and_without_date(self) -> None:
+        """A file that was loaded without its date, and now comes with one."""
+        dated = self.rows["date"].notna().to_numpy()
+        rows = self.rows[np.where(self.source < 0, ~dated, dated)]
+        for group, claims in self._groups(rows, "movesHash", "score", "round"):
+            for row, earlier in self._with_earlier(group):
+                same = (one for one in earlier if one.source < 0 and not _told_apart(row, one))
+                self._claim(row, same, claims, once=True)
+
     def by_pairing(self) -> None:
         """The same event, day, round and players with another result: a correction."""
         event, date, round_ = (self.rows[name] for name in ("event", "date", "round"))
-        known = event.notna() & round_.notna() & (date.str.len() == _FULL_DATE)
+        known = event.notna() & round_.notna() & (date.str.len() == FULL_DATE)
         for group, _ in self._groups(self.rows[known], "date", "round", "event"):
             for row, earlier in self._with_earlier(group):
                 for one in earlier:
@@ -119,8 +131,10 @@ class _Matcher:
     def result(self) -> Matches:
         original = self._settled()
         corrects = self.score != self.score[original]
-        has_moves = self.rows["hasMoves"].to_numpy()
-        offers = np.flatnonzero(has_moves & ~has_moves[original] & ~corrects)
+        has = self.rows[["movesHash", "date"]].notna().assign(text=self.rows["hasMoves"]).to_numpy()
+        gains = (has & ~has[original]).sum(axis=1) * ~corrects
+        offers = np.flatnonzero(gains)
+        offers = offers[np.argsort(-gains[offers], kind="stable")]
         completes = np.zeros(len(original), dtype=bool)
         completes[offers[np.unique(original[offers], return_index=True)[1]]] = True
         return Matches(original, corrects, completes)
@@ -171,6 +185,8 @@ class _Matcher:
     ) -> bool:
         """Match `row` to the first of `same` that its source may still hold a copy of."""
         for one in same:
+            if one.table == row.table >= 0:
+                continue
             own = one.source == row.source
             held = (one.Index, row.source) in claims
             if (held and (row.apart or (once and not own))) or (own and one.apart):
@@ -187,8 +203,10 @@ def _differ(one: object, other: object) -> bool:
 
 
 def _told_apart(row: Any, other: Any) -> bool:
-    timed_apart = pd.isna(row.movesHash) and _differ(row.time, other.time)
-    return timed_apart or _differ(row.siteId, other.siteId)
+    """Without moves, another time is another game; without the day too, so is another event."""
+    vague = not (isinstance(row.date, str) and len(row.date) == FULL_DATE)
+    elsewhere = _differ(row.time, other.time) or (vague and _differ(row.event, other.event))
+    return (pd.isna(row.movesHash) and elsewhere) or _differ(row.siteId, other.siteId)
 
 
 def _overlap(row: Any, other: Any) -> bool:

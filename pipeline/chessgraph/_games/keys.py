@@ -2,12 +2,14 @@
 
 from hashlib import blake2b
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from chessgraph._games.identity import Mentions
 from chessgraph._games.names import name_key
+from chessgraph._games.timeline import FULL_DATE
 
 _CHUNK = 100_000
 _TEXT = pa.large_string()
@@ -15,7 +17,8 @@ _TEXT = pa.large_string()
 
 def game_keys(games: pd.DataFrame, named: Mentions) -> pd.Series:
     """Twenty hex digits a record, from the site's id or else from players, date, round, result
-    and moves. Identical rows of a table without moves are told apart by their count in the file.
+    and moves. Without moves the time counts too, and the event unless the day is known; identical
+    rows of such a table are told apart by their count in the file.
 
     Stored graphs hold these keys, so what goes into them must never change.
     """
@@ -30,6 +33,9 @@ def game_keys(games: pd.DataFrame, named: Mentions) -> pd.Series:
     arrays = (pa.array(part, _TEXT) for part in parts)
     joined = pc.binary_join_element_wise(*arrays, pa.scalar("\n", _TEXT), null_handling="replace")
     text = pd.Series(joined, dtype="str")
+    vague = games["movesHash"].isna() & (games["date"].str.len() != FULL_DATE)
+    if (placed := vague & games["event"].notna()).any():
+        text = text.mask(placed, text + "\n@" + games["event"])
     if games["siteId"].notna().any():
         text = ("site " + games["siteId"]).fillna(text)
 
@@ -40,6 +46,28 @@ def game_keys(games: pd.DataFrame, named: Mentions) -> pd.Series:
         text[again] = text[again] + "\n" + earlier[again].astype("str")
     keys = [_digests(text.iloc[first : first + _CHUNK]) for first in range(0, len(text), _CHUNK)]
     return games["key"].fillna(pd.concat(keys)) if keys else games["key"]
+
+
+def part_clashes(rows: pd.DataFrame) -> pd.Series:
+    """The keys of `rows` (as `duplicates.match` takes them), with a new one for each record whose
+    id is that of a plainly different game: other players, or another season.
+    """
+    codes = pd.factorize(rows["key"])[0]
+    first = np.unique(codes, return_index=True)[1][codes]
+    named = (rows["source"] >= 0) & (rows["siteId"].notna() | rows["exported"])
+    later = np.flatnonzero((first != np.arange(len(rows))) & named.to_numpy())
+    own, other = (
+        rows[["key", "white", "black", "date", "month"]].take(these).set_axis(rows.index[later])
+        for these in (later, first[later])
+    )
+    common = sum((own[side] == other[side]).astype(int) for side in ("white", "black"))
+    another_day = (own["date"] != other["date"]) & own["date"].notna() & other["date"].notna()
+    another_season = ((own["month"] - other["month"]).abs() > 1).fillna(False)
+    own = own[(common == 0) | ((common == 1) & another_day) | another_season]
+    if own.empty:
+        return rows["key"]
+    text = own["key"].str.cat([own[name].fillna("") for name in ("white", "black", "date")], "\n")
+    return _digests(text).reindex(rows.index).fillna(rows["key"])
 
 
 def _text(numbers: pd.Series) -> pd.Series:

@@ -13,8 +13,8 @@ from chessgraph._games.reading.read import read_rows
 from chessgraph._progress import log
 
 _HEADINGS = {
-    "alias": ("alias", "from", "old", "spelling", "variant"),
-    "name": ("name", "to", "new", "canonical", "player", "target"),
+    "alias": ("alias", "from", "old", "spelling", "variant", "wrong"),
+    "name": ("name", "to", "new", "canonical", "player", "target", "right", "correct"),
     "alias_id": ("alias_id",),
     "id": ("id", "name_id", "player_id"),
 }
@@ -33,16 +33,17 @@ class Alias:
 
 def read_aliases(source: Path | pd.DataFrame) -> list[Alias]:
     """The rows of an alias file or frame. Without a heading, the first two columns count."""
+    places, width = {"alias": 0, "name": 1}, 2
     if isinstance(source, pd.DataFrame):
-        cells = source.astype("str").fillna("").to_numpy().tolist()
-        label, rows = "aliases, row", list(enumerate([list(map(str, source.columns)), *cells]))
+        cells = source.convert_dtypes().astype("str").fillna("").to_numpy().tolist()
+        label, rows = "aliases, row", list(enumerate(cells, 1))
+        places, width = _find_columns(list(map(str, source.columns))) or places, source.shape[1]
     else:
         label, rows = f"{source}, line", read_rows(source, guarded=True)
-    places, width = {"alias": 0, "name": 1}, 2
-    for position, (_, row) in enumerate(rows[:5]):
-        if {"alias", "name"} <= (found := _find_columns(row)).keys():
-            places, width, rows = found, len(row), rows[position + 1 :]
-            break
+        for position, (_, row) in enumerate(rows[:5]):
+            if found := _find_columns(row):
+                places, width, rows = found, len(row), rows[position + 1 :]
+                break
     aliases = []
     for line, row in rows:
         told = {field: clean_name(row[at]) for field, at in places.items() if at < len(row)}
@@ -59,12 +60,14 @@ def read_aliases(source: Path | pd.DataFrame) -> list[Alias]:
 
 
 def _find_columns(row: list[str]) -> dict[str, int]:
+    """Where the fields are, if this is a row of headings."""
     keys = [name_key(cell) for cell in row]
-    return {
+    found = {
         field: next(keys.index(name) for name in names if name in keys)
         for field, names in _HEADINGS.items()
         if not set(names).isdisjoint(keys)
     }
+    return found if {"alias", "name"} <= found.keys() else {}
 
 
 def merge_in_roster(roster: Roster, aliases: Iterable[Alias], merge: int) -> dict[str, Alias]:
@@ -76,8 +79,15 @@ def merge_in_roster(roster: Roster, aliases: Iterable[Alias], merge: int) -> dic
     for alias in aliases:
         source = _identity(roster, alias.where, alias.alias, alias.alias_id, strangers)
         target = _identity(roster, alias.where, alias.name, alias.id, strangers)
-        if source is target:
+        target = roster.by_id[roster.root(target.id)]
+        if roster.root(source.id) == target.id:
             continue
+        if source.merged_into:
+            heir = roster.by_id[roster.root(source.id)].name
+            raise InputError(
+                f"{alias.where}: {source.name!r} is already merged into {heir!r}. Remove one of "
+                "the two rows, or take the earlier one back with `chessgraph aliases undo`."
+            )
         if source.fide_id and target.fide_id and source.fide_id != target.fide_id:
             raise InputError(
                 f"{alias.where}: {source.name!r} and {target.name!r} have different FIDE ids "
@@ -107,7 +117,7 @@ def refuse_opponents(roster: Roster, merged: dict[str, Alias], pairs: pd.DataFra
 
 
 def _identity(roster: Roster, where: str, name: str, player: str, strangers: list[str]) -> Identity:
-    """The player whom a cell means. An id counts only while the name beside it is still theirs."""
+    """The identity that a cell means. An id counts only while the name beside it is theirs."""
     known = roster.by_id.get(player)
     if known and name_key(name) in map(name_key, (known.name, *known.spellings)):
         candidates = [known]
@@ -119,4 +129,4 @@ def _identity(roster: Roster, where: str, name: str, player: str, strangers: lis
     if not candidates:
         strangers.append(name)
         return roster.add(name)
-    return roster.by_id[roster.root(candidates[0].id)]
+    return candidates[0]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from chessgraph._games.duplicates import COMPARED, Matches, match
 from chessgraph._games.identity import Mentions, Roster
-from chessgraph._games.keys import game_keys
+from chessgraph._games.keys import game_keys, part_clashes
 from chessgraph._games.league import Ints, Mask
 from chessgraph._games.records import SKIP_COLUMNS, Reading
 
@@ -58,6 +58,7 @@ def plan_load(
     stored_games: StoredGames | None = None,
     *,
     replace: bool = False,
+    dates_filled: bool = False,
 ) -> Plan:
     """Plan to add `games`, the identified records of `reading`, to what is stored."""
     games = _through_merges(games, roster)
@@ -70,12 +71,15 @@ def plan_load(
         apart=games["exported"] | (games["tabular"] & games["movesHash"].isna()),
         hasMoves=games["moves"].notna(),
         otherKeys=None,
+        table=-1,
     )
     stored = stored_games(games) if stored_games else pd.DataFrame({"edge": []})
     if len(stored):
-        known = stored.assign(source=-1, apart=False, exported=False)[rows.columns]
+        known = stored.assign(source=-1, table=-1, apart=False, exported=False)[rows.columns]
         rows = pd.concat([known, rows], ignore_index=True)
-    matches = match(rows)
+    rows["key"] = part_clashes(rows)
+    games = games.assign(key=rows["key"].array[len(stored) :])
+    matches = match(rows, dates_filled=dates_filled)
 
     number = np.arange(len(rows))
     winners = _last_words(matches) if replace else np.zeros(len(rows), dtype=bool)

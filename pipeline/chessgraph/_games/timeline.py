@@ -15,6 +15,8 @@ from chessgraph._errors import InputError
 When = int | str | datetime.date
 """A month number (`95`), a year, `2018-12` or `2018-12-24`."""
 
+FULL_DATE = len("2024-03-05")
+
 _ISO = re.compile(r"(\d{4})(?:-(\d{1,2})(?:-(\d{1,2}))?)?", re.ASCII)
 
 

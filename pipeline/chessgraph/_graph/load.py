@@ -80,10 +80,10 @@ def _write(store: Store, plan: Plan, roster: Roster, merged: Sequence[str], reco
     players = _distinct(plan.new[side] for side in _SIDES)
     with store.write() as transaction:
         _revise(transaction, plan.revised, load, files)
-        learn(transaction, roster, f"load {load}", merged)
+        learn(transaction, roster, f"load {load}")
         changes: Row = {}
         if merged:
-            players |= carry_out(transaction, roster, merged, record["merge"])[0]
+            players |= carry_out(transaction, roster, merged, record["merge"], load)[0]
             changes = {"lastMerge": record["merge"], "onlyGrown": None}
         store.finish_change(transaction, players, **changes)
 

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-import pandas as pd
-
-from chessgraph._games.duplicates import match
 from chessgraph._games.identity import Identity, Roster
+from chessgraph._games.merges import Alias, refuse_opponents
 from chessgraph._graph import read
-from chessgraph._graph.aside import put_back_merged
+from chessgraph._graph.aside import put_back_uncovered, set_repeats_aside
 from chessgraph._graph.database import Transaction
 from chessgraph._graph.store import Store, batches
 
@@ -19,6 +16,12 @@ def next_merge(store: Store) -> int:
     return int(store.header.get("lastMerge", 0)) + 1
 
 
+def check_merge(store: Store, roster: Roster, merged: dict[str, Alias]) -> None:
+    """Refuse to merge two who played each other in a stored game."""
+    with store.scratch() as transaction:
+        refuse_opponents(roster, merged, read.pairs_of(transaction, list(merged)))
+
+
 def add_players(store: Store, roster: Roster, ids: Iterable[str]) -> None:
     """Give a node to each of `ids`, and whoever they are merged into, that has none."""
     for batch in batches(_unstored(roster, ids), _BATCH):
@@ -26,19 +29,22 @@ def add_players(store: Store, roster: Roster, ids: Iterable[str]) -> None:
             _create(transaction, roster, batch)
 
 
-def learn(transaction: Transaction, roster: Roster, source: str, merged: Sequence[str]) -> None:
+def learn(transaction: Transaction, roster: Roster, source: str) -> None:
     """Store the roster's facts, each with the load or merge whose undoing will forget it.
 
-    A FIDE id that a player has only from one of the `merged` belongs to that merge.
+    A FIDE id that a player has from a merged spelling belongs to the merge that joined them.
     """
-    inherited = {
-        (roster.root(one.id), one.fide_id): f"merge {one.merge}"
-        for one in map(roster.by_id.__getitem__, merged)
-    }
+    inherited = {}
+    for one in roster.by_id.values():
+        if one.merged_into and one.fide_id:
+            link = one
+            while (heir := roster.by_id[str(link.merged_into)]).merged_into:
+                link = heir
+            inherited[heir.id, one.fide_id] = f"merge {link.merge}"
     facts = []
     for player, fact in roster.facts.items():
         if roster.by_id[player].node:
-            told_by = inherited.get((roster.root(player), fact.fide_id), source)
+            told_by = inherited.get((player, str(fact.fide_id)), source)
             facts += [
                 {"id": player, "spellings": fact.spellings, "fideId": None, "source": source},
                 {"id": player, "spellings": [], "fideId": fact.fide_id, "source": told_by},
@@ -50,14 +56,18 @@ def write_merge(store: Store, roster: Roster, merged: Sequence[str], merge: int)
     """Merge the ids `merged` as the roster says. Returns how many games were repeats."""
     with store.write() as transaction:
         _create(transaction, roster, _unstored(roster, merged))
-        learn(transaction, roster, f"merge {merge}", merged)
+        learn(transaction, roster, f"merge {merge}")
         players, repeats = carry_out(transaction, roster, merged, merge)
         store.finish_change(transaction, players, lastMerge=merge, onlyGrown=None)
     return repeats
 
 
 def carry_out(
-    transaction: Transaction, roster: Roster, merged: Sequence[str], merge: int
+    transaction: Transaction,
+    roster: Roster,
+    merged: Sequence[str],
+    merge: int,
+    load: int | None = None,
 ) -> tuple[set[str], int]:
     """Move the games of the ids `merged`, and set aside those that now repeat another.
 
@@ -65,8 +75,8 @@ def carry_out(
     """
     targets = [roster.by_id[player].merged_into for player in merged]
     transaction.run("aliases/point", ids=list(merged), targets=targets, merge=merge)
+    repeats = set_repeats_aside(transaction, roster, merged, load)
     pairs = _move_games(transaction, roster, merged)
-    repeats = _set_repeats_aside(transaction, roster, pairs, merge)
     players = {*merged, *(player for pair in pairs for player in pair)}
     return players, repeats
 
@@ -79,8 +89,8 @@ def undo_merge(store: Store, roster: Roster, merge: int) -> int:
         roster.by_id[player].merged_into = None
     with store.write() as transaction:
         transaction.run("aliases/point", ids=ids, targets=[None] * len(ids), merge=None)
-        restored = put_back_merged(transaction, merge)
         _move_games(transaction, roster, holders)
+        restored = put_back_uncovered(transaction)
         transaction.run("load/unlearn", source=f"merge {merge}")
         store.finish_change(transaction, {*ids, *holders, *restored}, onlyGrown=None)
         transaction.run("dataset/forget_unused")
@@ -120,25 +130,3 @@ def _move_games(
     for batch in batches(moves, _BATCH):
         transaction.run("aliases/move", moves=batch)
     return {(move["white"], move["black"]) for move in moves}
-
-
-def _set_repeats_aside(
-    transaction: Transaction, roster: Roster, pairs: set[tuple[str, str]], merge: int
-) -> int:
-    white, black = ([str(roster.by_id[pair[side]].node) for pair in pairs] for side in (0, 1))
-    games = read.games_between(transaction, white, black)
-    # Of two copies the first stays: the one with moves, or else the earlier.
-    games = games.assign(bare=games["movesHash"].isna()).sort_values(
-        ["hasMoves", "bare", "load", "file", "line"], ascending=[False, *[True] * 4]
-    )
-    source = pd.factorize(pd.MultiIndex.from_frame(games[["load", "file"]]))[0]
-    rows = games.assign(source=source, apart=games["bare"], exported=False, otherKeys=None)
-    original = match(rows, corrections=False).original
-    repeats = np.flatnonzero(original != np.arange(len(original)))
-    transaction.run(
-        "load/set_aside",
-        edges=games["edge"].iloc[repeats].tolist(),
-        keys=games["key"].iloc[original[repeats]].tolist(),
-        merge=merge,
-    )
-    return len(repeats)

@@ -97,9 +97,9 @@ def league(store: Store) -> League:
     return League.from_frame(games(store, _LEAGUE))
 
 
-def pairs_of(store: Store, ids: Sequence[str]) -> pd.DataFrame:
+def pairs_of(transaction: Transaction, ids: Sequence[str]) -> pd.DataFrame:
     """Each `white` and `black` between whom there is a game, if either is among `ids`."""
-    rows = store.read("read/pairs", ids=list(ids))
+    rows = transaction.run("read/pairs", ids=list(ids))
     return to_frame([list(row.values()) for row in rows], ["white", "black"])
 
 

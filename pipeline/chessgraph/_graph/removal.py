@@ -40,6 +40,7 @@ def _delete_load(store: Store) -> None:
         transaction.run("load/delete", load=load)
         if store.header.get("unloading"):
             players = transaction.one("read/player_nodes")["ids"] + put_back_uncovered(transaction)
+            transaction.run("load/forget_play")
             transaction.run("load/unlearn", source=f"load {load}")
             store.finish_change(transaction, players, unloading=None, onlyGrown=None)
         else:

@@ -18,8 +18,12 @@ TABLE_SUFFIXES = (".csv", ".parquet")
 _ROWS_AT_ONCE = 50_000
 
 
-def check_target(path: Path, suffixes: Collection[str]) -> Path:
-    """Refuse, before any work is done, a file that we could not write. Its folder is made."""
+def check_target(path: Path, suffixes: Collection[str], inputs: Iterable[Path] = ()) -> Path:
+    """Refuse, before any work is done, a file that we could not write, or that is among the
+    `inputs`. Its folder is made.
+    """
+    if any(path.resolve() == read.resolve() for read in inputs):
+        raise InputError(f"{path} is being read, and would be overwritten. Name another file.")
     if path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot tell a format from {path}. End it in {' or '.join(suffixes)}.")
     if path.is_dir():

@@ -39,7 +39,7 @@ _PAIRING_COLUMNS = {
         *("line", "white", "black", "whiteFideId", "blackFideId", "whiteId", "blackId"),
         *("score", "date", "month", "round", "whiteElo", "blackElo"),
     )
-}
+} | {"result": "str", "unplayed": "str"}
 
 
 def read_games(paths: PathLike | Iterable[PathLike], options: ReadOptions | None = None) -> Reading:
