@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from chessgraph._games.league import Ints
 from chessgraph._games.names import name_key
@@ -185,7 +186,7 @@ class Mentions:
         ]
         codes = row_codes(columns[0], *(column for column in columns[1:] if column.notna().any()))
         first = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-        parts = (column.take(first).to_numpy(object, na_value=None) for column in columns)
+        parts = (pa.array(column.take(first)).to_pylist() for column in columns)
         return cls(list(zip(*parts, strict=True)), codes[: len(games)], codes[len(games) :])
 
     def spread(self, texts: Sequence[str | None]) -> tuple[pd.Series, pd.Series]:

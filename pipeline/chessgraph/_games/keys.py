@@ -66,7 +66,7 @@ def part_clashes(rows: pd.DataFrame) -> pd.Series:
     own = own[(common == 0) | ((common == 1) & another_day) | another_season]
     if own.empty:
         return rows["key"]
-    text = own["key"].str.cat([own[name].fillna("") for name in ("white", "black", "date")], "\n")
+    text = own["key"] + "\n" + own["white"] + "\n" + own["black"] + "\n" + own["date"].fillna("")
     return _digests(text).reindex(rows.index).fillna(rows["key"])
 
 

@@ -120,7 +120,7 @@ def _only(games: pd.DataFrame, which: Mask) -> pd.DataFrame:
 def _some(games: pd.DataFrame, numbers: Ints) -> pd.DataFrame:
     which = np.zeros(len(games), dtype=bool)
     which[numbers] = True
-    return _only(games, which).iloc[np.cumsum(which)[numbers] - 1]
+    return _only(games, which).take(np.cumsum(which)[numbers] - 1)
 
 
 def _through_merges(games: pd.DataFrame, roster: Roster) -> pd.DataFrame:
