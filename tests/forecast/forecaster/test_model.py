@@ -109,6 +109,15 @@ def test_a_later_date_adds_doubt_unless_the_games_have_none():
         assert later > now * 1.2 if grows else later == now
 
 
+def test_stale_players_fall_back_to_the_recent_rate_of_draws():
+    old = [("a", "b", score, 0) for score in (1, 0, 1)] * 20
+    new = [("c", "d", score, 600 + month) for month in range(20) for score in (0.5, 0.5, 0.5, 1)]
+    model = fit(table(*old, *new))
+    games = table(("a", "b", np.nan, 0), ("a", "b", np.nan, 3000), players=model.players)
+    now, later = model.predict(games)["p_draw"]
+    assert now + 0.1 < later < 0.75
+
+
 def test_tuning_finds_a_quick_drift_in_a_short_time():
     league = League.from_frame(simulate_league(3000, 20, months=200).games)
     quick = replace(league, start=league.start / 100, end=league.end / 100)

@@ -24,6 +24,12 @@ _NETWORK = (
     *("fairness", "goodness", "ferreira", "pagerank"),
 )
 
+_REVERSION = 0.75
+"""How far a wholly stale forecast falls back to an even game at the usual rate of draws."""
+
+_EQUALS_DRAW_MORE = 0.15
+"""About what the log-odds of a draw between equals are above those of all games."""
+
 _TAG_ERROR = 50.0
 """How many Elo points a fresh tag is taken to be off, until the layer learns better."""
 
@@ -79,14 +85,14 @@ class _Sides:
 
 
 def core_inputs(traits: Traits, pairings: League) -> Inputs:
-    """The `GIVEN` inputs but `closeness`, which follows from the lead."""
+    """What the strengths say, taken at their word: the inputs that the priors are tuned on."""
     return _core(traits, pairings, _Sides(traits, pairings))
 
 
 def all_inputs(traits: Traits, pairings: League, *, schedule_known: bool) -> Inputs:
     """Every input. Only with `schedule_known` does a row depend on the others."""
     sides = _Sides(traits, pairings)
-    core = _core(traits, pairings, sides)
+    core = _reverted(_core(traits, pairings, sides), traits, sides)
     usual = traits.usual_draws - core.draw["drawing"]
     lead = core.lead | _lead(sides, core, usual) | (_schedule(sides) if schedule_known else {})
     return Inputs(lead, core.draw | _draw(sides, core, usual), core.variance)
@@ -113,6 +119,16 @@ def _core(traits: Traits, pairings: League, sides: _Sides) -> Inputs:
     drawing = traits.draws - np.log(2) + _sum(sides.of["drawing"])
     by_tags = np.nan_to_num(traits.tags.draw_odds(pairings) - drawing)
     return Inputs(lead, {"drawing": drawing + by_tags * sides.only_tags}, left)
+
+
+def _reverted(core: Inputs, traits: Traits, sides: _Sides) -> Inputs:
+    """The further a pairing is from what is known of its players, the more it is like any other."""
+    faded = sides.far * (sides.stale * ~sides.tagged).max(axis=0)
+    lead = core.lead | {"rating": core.lead["rating"] * (1 - _REVERSION * faded)}
+    unknown = sides.stale.mean(axis=0) - sides.only_tags
+    usual, drawing = traits.usual_draws + _EQUALS_DRAW_MORE, core.draw["drawing"]
+    drawing = drawing + _REVERSION * unknown * (usual - drawing)
+    return Inputs(lead, {"drawing": drawing}, core.variance)
 
 
 def _lead(sides: _Sides, core: Inputs, usual: Floats) -> Columns:
