@@ -42,18 +42,20 @@ def open_games(name: str) -> Iterator[Store]:
 
 
 def all_headers() -> list[Row]:
-    """What is known of every dataset. Of one in a newer format, only its name and format."""
+    """`name`, `format`, `players` and `games` of each dataset; no counts for a newer format."""
     headers = []
     with connect() as database:
         ensure_schema(database)
         for row in database.run("dataset/names"):
             if row["format"] != FORMAT:
+                headers.append({"name": row["name"], "format": row["format"]})
+            elif row["settled"]:
                 headers.append(row)
-                continue
-            with hold(database, row["name"]) as store:
-                recover(store)
-                if store.exists:
-                    headers.append(store.header)
+            else:
+                with hold(database, row["name"]) as store:
+                    recover(store)
+                    if store.exists:
+                        headers.append(store.header)
     return headers
 
 

@@ -32,7 +32,7 @@ def draw_roc_curves(evaluation: Evaluation, label: str | None = None) -> Figure:
     )
     actual = outcomes(evaluation.games["score"].to_numpy())
     for name, axes in panels.items():
-        evidence = _evidence(evaluation.forecasts[name])
+        evidence = evidence_of(evaluation.forecasts[name])
         _unit_square(axes, "False positive rate", "True positive rate")
         for outcome, (curve, colour, dashes) in enumerate(_CURVES):
             happened = actual == outcome
@@ -86,7 +86,7 @@ def draw_calibration(evaluation: Evaluation, label: str | None = None) -> Figure
     return figure
 
 
-def _evidence(forecast: pd.DataFrame) -> Floats:
+def evidence_of(forecast: pd.DataFrame) -> Floats:
     """What ranks the games for each outcome: its chance, or else the expected score."""
     if has_chances(forecast):
         return forecast[CHANCES].to_numpy()

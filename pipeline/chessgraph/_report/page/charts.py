@@ -12,7 +12,7 @@ from sklearn.metrics import auc, roc_curve
 from chessgraph._forecast.outcomes import OUTCOMES, outcomes
 from chessgraph._forecast.result import Evaluation
 from chessgraph._games.timeline import describe_end
-from chessgraph._report.figures.panels import _evidence
+from chessgraph._report.figures.panels import evidence_of
 
 RESULTS = ("White wins", "Draw", "Black wins")
 
@@ -59,7 +59,7 @@ _SHARES = [(share, f"{share:.0%}") for share in (0, 0.25, 0.5, 0.75, 1)]
 def roc_chart(evaluation: Evaluation, model: str) -> Chart:
     """A curve for each result against the other two, if both happened."""
     actual = outcomes(evaluation.games["score"].to_numpy())
-    evidence, lines = _evidence(evaluation.forecasts[model]), {}
+    evidence, lines = evidence_of(evaluation.forecasts[model]), {}
     for outcome, result in enumerate(RESULTS):
         happened = actual == outcome
         if happened.all() or not happened.any():
