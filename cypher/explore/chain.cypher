@@ -19,13 +19,14 @@ WITH reduce(search = {ends: [
   ELSE COLLECT {
     WITH search.ends[0] AS near, search.ends[1] AS far
     WITH near, far, near.score AS score, near.seen AS seen, far.front AS goal
-    WITH near, far, goal, COLLECT {
+    WITH near, far, seen, goal, COLLECT {
       UNWIND near.front AS p
       MATCH (p)-[g:PLAYED]-(other)
       WHERE g.score = CASE startNode(g) WHEN p THEN score ELSE 1 - score END
-      WITH DISTINCT other WHERE NOT other IN seen
-      RETURN other
-    } AS front
+      RETURN DISTINCT other
+    } AS reached
+    // Filtered inside the subquery, each player would be charged the memory of all of `seen`.
+    WITH near, far, goal, [p IN reached WHERE NOT p IN seen] AS front
     WITH far, [p IN front WHERE p IN goal][0] AS middle, {
       score: near.score, rings: [near.front] + near.rings, front: front, seen: near.seen + front,
       cost: reduce(games = 0, p IN front | games + p.games)

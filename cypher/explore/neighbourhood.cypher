@@ -11,19 +11,16 @@ MATCH (me:ChessgraphPlayer {dataset: $dataset, id: $player})-[g:PLAYED]-(p:Chess
 WITH me, p, CASE startNode(g) WHEN me THEN g.score ELSE 1 - g.score END AS score
 WITH me, p, collect(score) AS scores
 ORDER BY size(scores) DESC, p.id LIMIT $limit
-WITH me, collect(p) AS opponents, collect({player: p, scores: scores}) AS records
-CALL (me, opponents, records) {
-  UNWIND records AS record
-  RETURN record.player AS p, 1 AS distance, record.scores AS scores, null AS links
-  UNION ALL
-  // The second ring is searched only if the first leaves room, so its cost is bounded.
-  UNWIND CASE WHEN $depth > 1 AND size(opponents) < $limit THEN opponents END AS link
-  MATCH (link)-[:PLAYED]-(p:ChessgraphPlayer)
-  WITH me, opponents, p, count(DISTINCT link) AS links
-  WHERE p <> me AND NOT p IN opponents
-  RETURN p, 2 AS distance, [] AS scores, links
-}
-WITH p, distance, scores, links
+WITH me, collect({player: p, scores: scores}) AS records
+UNWIND records AS record
+// The second ring is searched only if the first leaves room, so its cost is bounded.
+WITH me, record, CASE WHEN $depth > 1 AND size(records) < $limit THEN record.player END AS link
+UNWIND [record] + COLLECT {
+  MATCH (link)-[:PLAYED]-(p:ChessgraphPlayer) WHERE p <> me RETURN DISTINCT {player: p}
+} AS met
+WITH met.player AS p, collect(met.scores)[0] AS scores, count(*) AS links
+WITH p, CASE WHEN scores IS NULL THEN 2 ELSE 1 END AS distance, coalesce(scores, []) AS scores,
+  CASE WHEN scores IS NULL THEN links END AS links
 ORDER BY distance, size(scores) DESC, links DESC, p.id LIMIT $limit
 RETURN p.id AS id, p.name AS name, distance, size(scores) AS games,
   size([s IN scores WHERE s = 1]) AS wins, size([s IN scores WHERE s = 0.5]) AS draws,

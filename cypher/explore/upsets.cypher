@@ -10,16 +10,18 @@
 // Picture: games
 MATCH (white:ChessgraphPlayer {dataset: $dataset})
 WHERE white.games >= $min_games
-WITH white, white.rating AS rating SKIP 0
-MATCH (white)-[g:PLAYED]->(black)
-WHERE g.score <> 0.5
-// Most of the time goes on reading properties, so each is read as late as it can be. SKIP 0 keeps
-// the planner from changing that order.
-WITH g, black, (2 * g.score - 1) * coalesce(
-  CASE WHEN g.whiteElo IS NOT NULL THEN g.blackElo - g.whiteElo END, black.rating - rating
-) AS gap
-WHERE CASE WHEN gap > 0 THEN black.games >= $min_games END
-WITH g, gap SKIP 0
+// In a subquery, so that the planner keeps only the best rows and does not sort all the games.
+CALL (white) {
+  WITH white.rating AS rating SKIP 0
+  MATCH (white)-[g:PLAYED]->(black)
+  WHERE g.score <> 0.5
+  // Most of the time goes on reading properties, so each CASE spares a read.
+  WITH g, black, (2 * g.score - 1) * coalesce(
+    CASE WHEN g.whiteElo IS NOT NULL THEN g.blackElo - g.whiteElo END, black.rating - rating
+  ) AS gap
+  WHERE CASE WHEN gap > 0 THEN black.games >= $min_games END
+  RETURN g, gap
+}
 WITH g, gap ORDER BY gap DESC, g LIMIT $limit
 WITH g, gap, startNode(g) AS white, endNode(g) AS black, g.blackElo - g.whiteElo IS NOT NULL AS tags
 WITH g, gap, tags, [

@@ -12,13 +12,18 @@ from tests.benchmarks.measuring import measure
 
 _SECONDS = 2
 _SECONDS_OVER_ALL_GAMES = 10
+_MEGABYTES = 256
 _OVER_ALL_GAMES = ("crosstable", "events", "rivalries", "upsets")
 
 _PLAYERS = """
 MATCH (p:ChessgraphPlayer {dataset: $dataset}) WITH p ORDER BY p.games DESC, p.id
 WITH collect(p) AS busiest
-RETURN busiest[0].id AS hub, busiest[0].games AS games, busiest[1].id AS second,
-  [p IN busiest WHERE p.games = 2 AND p.pool = 1][0].id AS fringe
+WITH busiest, busiest[0] AS hub
+RETURN hub.id AS hub, hub.games AS games,
+  COLLECT { MATCH (hub)-[:PLAYED]-(p) RETURN p.id ORDER BY p.games DESC, p.id }[0] AS second,
+  [p IN busiest WHERE p.games = 3
+    AND EXISTS { (p)-[:PLAYED {score: 1.0}]->() } AND EXISTS { (p)-[:PLAYED {score: 0.0}]->() }
+  ][0].id AS fringe
 """
 
 
@@ -55,8 +60,11 @@ def test_each_query_is_interactive(million, cases):
             began = time.perf_counter()
             rows = database.run(query.file, **values)
             seconds = time.perf_counter() - began
-            hits = _hits(profiled.summary.profile)
-            print(f"{label:28}{seconds:6.2f} s {hits:11,} db hits {len(rows):5} rows")
+            plan = profiled.summary.profile
+            hits, megabytes = _hits(plan), plan["args"]["GlobalMemory"] / 1e6
+            cost = f"{seconds:6.2f} s {hits:11,} db hits {megabytes:4.0f} MB"
+            print(f"{label:28}{cost} {len(rows):5} rows")
+            assert megabytes < _MEGABYTES, label
             if seconds > (_SECONDS_OVER_ALL_GAMES if name in _OVER_ALL_GAMES else _SECONDS):
                 slow.append(label)
     assert not slow

@@ -70,7 +70,10 @@ def _stored(stored: StoredQuery, given: Mapping[str, Any], dataset: str) -> Rows
             Rated(store).refresh(ratings=True)
         if "event" in values:
             return _crosstable(store, stored, values)
-        return _rows(stored.columns, store.read(stored.file, **values))
+        found = store.read(stored.file, **values)
+    if not found and "intrinsicRating" in values.values():
+        log.info("Intrinsic ratings are stored by `chessgraph moves rate`.")
+    return _rows(stored.columns, found)
 
 
 def _crosstable(store: Store, stored: StoredQuery, values: dict[str, Any]) -> Rows:
