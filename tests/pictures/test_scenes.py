@@ -54,6 +54,15 @@ def test_subsets(choice, expected):
     assert ids(compose(CHAIN, players, Subset(**choice))) == expected
 
 
+def test_the_top_holds_only_those_who_have_the_measure():
+    players = players_of(CHAIN, intrinsicRating=[np.nan] * 5 + [2100, 2200])
+    top = {"top": 4, "by": "intrinsicRating"}
+    assert ids(compose(CHAIN, players, Subset(**top))) == "XY"
+    assert ids(compose(CHAIN, players, Subset(**top, named=("A",), hops=2))) == "A"
+    with pytest.raises(InputError, match="has intrinsicRating"):
+        compose(league_of("A B 1"), players, Subset(**top))
+
+
 def test_an_unknown_community_is_refused():
     with pytest.raises(InputError, match="no community 4"):
         scene_of(CHAIN, community=4)

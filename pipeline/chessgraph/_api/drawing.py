@@ -109,8 +109,9 @@ def viz(
     )
     with task("Drawing"):
         scene = compose(league, people, subset, size or by, color)
-        if len(scene.players) + scene.left_out != top:  # There were fewer to choose from.
-            subset = replace(subset, top=None)
+        chosen = len(scene.players) + scene.left_out
+        if top and chosen != top:  # There were fewer to choose from, or fewer have the measure.
+            subset = replace(subset, top=chosen if by == "intrinsicRating" else None)
         title = title or _title(subset, list(named.values()), events, since, until)
         for note in scene.notes:
             log.warning("%s", note)

@@ -62,8 +62,7 @@ def choose(league: League, players: pd.DataFrame, subset: Subset) -> Choice:
         if len(numbers) < subset.sample:
             notes.append(f"The largest connected group has only {len(numbers):,} players.")
     elif subset.top is not None:
-        value = players[subset.by].to_numpy(float, na_value=-np.inf)[numbers]
-        numbers = numbers[np.lexsort((-value, ~np.isin(numbers, named)))]
+        numbers = _best_first(players[subset.by], numbers, named)
         numbers, relevant = numbers[: max(subset.top, len(named))], "best"
     else:
         numbers = _nearest_and_busiest(meetings, numbers, distance)
@@ -86,6 +85,16 @@ def _members(communities: pd.Series, community: int) -> Mask:
             f"{communities.max()}."
         )
     return members
+
+
+def _best_first(measure: pd.Series, numbers: Ints, named: Ints) -> Ints:
+    """The named, then the others who have the measure."""
+    value: Floats = measure.to_numpy(float, na_value=np.nan, copy=True)
+    value[named] = np.inf
+    numbers = numbers[~np.isnan(value[numbers])]
+    if not len(numbers):
+        raise InputError(f"None of these players has {measure.name}. Choose another with --by.")
+    return numbers[np.argsort(-value[numbers], kind="stable")]
 
 
 def _meetings(league: League, allowed: Mask) -> sparse.csr_array:
