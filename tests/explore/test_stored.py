@@ -203,6 +203,12 @@ def test_an_event_of_several_years_is_pointed_out(ask, caplog):
     assert "--param date=YEAR" in caplog.text
 
 
+def test_an_exact_name_settles_events_that_differ_in_case(dataset):
+    games = [("Ann", "Bob", 1.0, "2023-01-01", "Cup"), ("Ann", "Cy", 1.0, "2024-01-01", "CUP")]
+    load([(*game, None, None) for game in games], dataset)
+    assert chessgraph.query("crosstable", {"event": "Cup", "date": 2024}, dataset=dataset).empty
+
+
 def test_the_only_event_needs_no_name(tangle):
     dataset, games = tangle
     assert chessgraph.query("crosstable", dataset=dataset)["points"].sum() == len(games)

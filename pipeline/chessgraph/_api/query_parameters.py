@@ -49,11 +49,14 @@ def find_event(store: Store, text: str | None) -> str:
     """The one event that has `text` as its name, in any case, or else as a part of it."""
     rows = store.read("explore/events", containing=text, limit=_LARGEST)
     exact = [row for row in rows if text is not None and row["event"].lower() == text.lower()]
-    if len(found := exact or rows) == 1:
+    if len(found := [row for row in exact if row["event"] == text] or exact or rows) == 1:
         return str(found[0]["event"])
     if not found:
         raise InputError(f"No event is called {text!r}. `chessgraph query events` lists them.")
-    largest = "; ".join(f"{row['event']!r} ({row['games']:,} games)" for row in found[:_SHOWN])
+    largest = "; ".join(
+        f"{row['event']!r} ({row['games']:,} game{'s' * (row['games'] != 1)})"
+        for row in found[:_SHOWN]
+    )
     which = "There are" if text is None else f"{text!r} fits"
     raise InputError(
         f"{which} {len(found):,} events. Name one with --param event=NAME. The largest: {largest}."
