@@ -143,6 +143,12 @@ def test_it_fits_a_phone(show, html):
     assert page.evaluate("innerWidth") == 375
 
 
+def test_namesakes_can_be_told_apart_on_a_phone(show):
+    found = findings_of(league_of("fide:1 fide:2 1", "fide:1 x 1"), ["Wang, Hao"] * 2 + ["X"])
+    page = show(report_page(found), **PHONE)
+    assert page.locator(".leaders small:visible").all_inner_texts() == ["fide:1", "fide:2"]
+
+
 @pytest.mark.parametrize("medium", ["print", "no script"])
 def test_on_paper_and_without_scripts_it_has_pictures_and_no_controls(show, html, medium):
     page = show(html, java_script_enabled=medium == "print")

@@ -38,7 +38,7 @@ def report_page(found: Findings) -> str:
         loads=loads,
         skipped=sum((Counter(load["skipped"]) for load in loads), Counter[str]()),
         leaders=_ranked(found.players.rename(columns={"ratingLow": "low", "ratingHigh": "high"})),
-        intrinsic=_ranked(found.intrinsic),
+        intrinsic=_ranked(found.intrinsic.rename(columns={"player": "name"})),
         checks=dict(zip(found.move_checks.index, records(found.move_checks), strict=True)),
         histories=_histories(found),
         at_first={"rows": _ROWS_AT_FIRST, "histories": _HISTORIES_AT_FIRST},
@@ -78,7 +78,8 @@ def _ranked(players: pd.DataFrame) -> list[dict[str, Any]]:
     """The first rows of a table that is in order of `rating`, each with its `rank`."""
     if players.empty:
         return []
-    listed = players.head(MOST_LISTED).reset_index()
+    listed = players.assign(namesake=players["name"].duplicated(keep=False))
+    listed = listed.head(MOST_LISTED).reset_index()
     return records(listed.assign(rank=listed["rating"].rank(method="min", ascending=False)))
 
 
