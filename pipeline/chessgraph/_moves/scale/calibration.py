@@ -45,8 +45,8 @@ def calibrate(turns: Turns, ratings: Floats) -> Scale:
     scale = Scale(
         games=games,
         turns=len(turns),
-        low=float(np.floor(low / 50) * 50),
-        high=float(np.ceil(high / 50) * 50),
+        low=float(np.floor(low / 10) * 10),
+        high=float(np.ceil(high / 10) * 10),
         path=[[]] * (3 if len(turns) >= _CURVED_FROM_TURNS else 2),
         anchors=[float(weak), float(strong)],
     )
