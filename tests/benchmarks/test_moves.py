@@ -1,11 +1,13 @@
 """The analysis against python-chess, two workers against one, and the speed of a fit."""
 
+import functools
 import os
 import time
 
 import chess
 import chess.engine
 import numpy as np
+import psutil
 import pytest
 
 from chessgraph._games.reading.read import read_games
@@ -48,11 +50,12 @@ def ours(games, tmp_path_factory):
             patch.setenv("CHESSGRAPH_HOME", str(tmp_path_factory.mktemp("analysis")))
             return timed(lambda: analyse(games, SETTINGS, engine=stockfish(), workers=workers))
 
-    return {workers: run(workers) for workers in (1, 2)}
+    return functools.cache(run)
 
 
 def every_move_by_python_chess(fens):
-    valuations = {}
+    """The valuations, and the CPU seconds of this process and of the engine."""
+    valuations, before = {}, time.process_time()
     with chess.engine.SimpleEngine.popen_uci(stockfish()) as engine:
         for fen in fens:
             limit = chess.engine.Limit(depth=SETTINGS.depth)
@@ -61,7 +64,8 @@ def every_move_by_python_chess(fens):
                 each["pv"][0].uci(): each["score"].relative.score(mate_score=MATE) for each in lines
             }
             valuations[fen] = Valuation.of({SETTINGS.depth: row}, SETTINGS.depth)
-    return valuations
+        own = sum(psutil.Process(engine.transport.get_pid()).cpu_times()[:2])
+    return valuations, own + time.process_time() - before
 
 
 def checks(analysis):
@@ -71,9 +75,9 @@ def checks(analysis):
 
 
 def test_analysis_is_twice_as_fast_as_python_chess(ours):
-    analysis, _, cpu = ours[1]
+    analysis, _, cpu = ours(1)
     count = len(analysis.valuations)
-    valuations, _, their_cpu = timed(lambda: every_move_by_python_chess(analysis.valuations))
+    valuations, their_cpu = every_move_by_python_chess(analysis.valuations)
     print(f"\n{count} positions at depth {SETTINGS.depth}, positions a CPU second:")
     print(f"  ours {count / cpu:.1f}, python-chess {count / their_cpu:.1f}: {their_cpu / cpu:.2f}x")
     theirs = Analysis(**vars(analysis) | {"valuations": valuations})
@@ -85,7 +89,7 @@ def test_analysis_is_twice_as_fast_as_python_chess(ours):
 
 @pytest.mark.skipif(cores() < 2, reason="needs two cores")
 def test_two_workers_are_nearly_twice_as_fast(ours):
-    (_, one, one_cpu), (_, two, two_cpu) = ours[1], ours[2]
+    (_, one, one_cpu), (_, two, two_cpu) = ours(1), ours(2)
     print(f"\none worker {one:.1f} s, two {two:.1f} s: {one / two:.2f}x")
     print(f"  CPU seconds: {one_cpu:.1f} and {two_cpu:.1f} (more for two if they share a core)")
     assert one / two >= 1.8
