@@ -36,9 +36,7 @@ _FIGURES = {
 }
 _CHANCES = {
     "white": ("White", ""),
-    "white_id": ("Id", ""),
     "black": ("Black", ""),
-    "black_id": ("Id", ""),
     "p_white": ("1-0", ".1%"),
     "p_draw": ("Draw", ".1%"),
     "p_black": ("0-1", ".1%"),
@@ -155,7 +153,7 @@ def predict(
         rows = chessgraph.predict_pairings(
             pairings, dataset=dataset, model=model, schedule_known=schedule_known, **table
         )
-        answer = Answer(rows, [] if out else [Table(rows, _CHANCES)])
+        answer = Answer(rows, [] if out else [chances_table(rows)])
     elif white is not None and black is not None and not (pairings or schedule_known):
         rows = chessgraph.predict(
             white, black, dataset=dataset, model=model, white_elo=white_elo, black_elo=black_elo
@@ -173,7 +171,12 @@ def predict(
 
 
 def chances_table(rows: "pd.DataFrame", title: str = "") -> Table:
-    return Table(rows, _CHANCES, title)
+    """Each id stands behind its name, where a narrow window can put it on a line of its own."""
+    sides = {
+        side: rows[side] + " (" + ("id " + rows[f"{side}_id"]).fillna("unknown") + ")"
+        for side in ("white", "black")
+    }
+    return Table(rows.assign(**sides), _CHANCES, title)
 
 
 def _reasons(row: "pd.Series") -> list[str]:
