@@ -80,6 +80,13 @@ def engines(parent=None):
     return found
 
 
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 @contextmanager
 def after_positions(count, act):
     """Call `act` once, when the analysis reports that it has done `count` positions."""

@@ -5,17 +5,16 @@ import time
 from contextlib import closing
 
 import chess
-import psutil
 import pytest
 
 from chessgraph._errors import ChessgraphError, InputError
 from chessgraph._moves.analysis import analyse
 from chessgraph._moves.cache import cache_file
 from chessgraph._moves.engine import MATE, Engine, EngineError, identify, read_lines
-from chessgraph._moves.search import DEEP_MOVES, UNSEARCHED, value_position
+from chessgraph._moves.search import DEEP_MOVES, UNSEARCHED, Valuation, value_position
 from chessgraph._moves.settings import MoveSettings
 from chessgraph._moves.tabulate import LOOKS, full_values, tabulate
-from tests.moves.samples import QUIET, after_positions, engines, frame, played, values_of
+from tests.moves.samples import QUIET, after_positions, alive, engines, frame, played, values_of
 
 pytestmark = pytest.mark.usefixtures("home")
 SHALLOW = MoveSettings(depth=5)
@@ -99,19 +98,12 @@ def test_a_killed_run_leaves_no_engine_and_resumes(engine, games, undisturbed, p
         run.kill()
     assert started
     deadline = time.monotonic() + 30
-    while any(map(_alive, started)) and time.monotonic() < deadline:
+    while any(map(alive, started)) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert not any(map(_alive, started))
+    assert not any(map(alive, started))
     resumed = analyse(games, SHALLOW, engine=engine)
     assert resumed.counts["cached"] == 20
     assert values_of(resumed) == undisturbed
-
-
-def _alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_odd_games_are_handled_and_counted(engine, caplog):
@@ -168,6 +160,12 @@ def test_a_lopsided_position_is_searched_only_when_it_is_wanted(engine):
     assert len(tabulate(wide)[0]) == 1
 
 
+def test_a_position_lopsided_at_a_glance_stays_so_once_it_is_searched_deep():
+    deep = Valuation.of({4: {"e2e4": 450}, 5: {"e2e4": 100}}, 5)
+    assert deep.best(SHALLOW) == 450
+    assert deep.best(MoveSettings(depth=5, lopsided=4)) == 100
+
+
 def test_an_engine_with_one_line_values_every_move(engine):
     fen = "6k1/5ppp/8/8/8/8/5PPP/R3K3 w - - 0 1"
     with Engine(engine) as running:
@@ -202,6 +200,20 @@ def test_an_engine_that_always_fails_ends_the_run(tmp_path):
     broken.chmod(0o700)
     with pytest.raises(EngineError, match="fails on every position"):
         analyse(frame(QUIET), SHALLOW, engine=str(broken))
+
+
+def test_positions_that_defeat_the_engine_are_left_out_on_every_run(engine, tmp_path):
+    fussy = tmp_path / "fussy"  # It dies wherever neither side may castle.
+    fussy.write_text(
+        "#!/bin/sh\n"
+        'while read line; do case "$line" in *" - - "*) exit;; esac; echo "$line"; done'
+        f' | "{engine}"\n'
+    )
+    fussy.chmod(0o700)
+    games = frame(QUIET, {"moves": "a3", "fen": "r3k3/p7/8/8/8/8/P7/R3K3 w Qq - 0 1"})
+    for _ in range(2):
+        turns, _, counts = tabulate(analyse(games, SHALLOW, engine=str(fussy)))
+        assert (len(turns), counts["failed"]) == (1, 8)
 
 
 def test_a_newer_or_damaged_cache_is_refused(engine):

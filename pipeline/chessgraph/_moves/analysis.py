@@ -9,11 +9,11 @@ import pandas as pd
 
 from chessgraph._errors import InputError
 from chessgraph._moves.cache import Cache, open_cache
-from chessgraph._moves.engine import EngineError, find_engine, identify
+from chessgraph._moves.engine import find_engine, identify
 from chessgraph._moves.replay import Turn, replay
 from chessgraph._moves.search import Valuation
 from chessgraph._moves.settings import MoveSettings
-from chessgraph._moves.workers import FAILURES_IN_A_ROW, Job, Outcome, cores, value_locally
+from chessgraph._moves.workers import Job, Outcome, cores, value_locally
 from chessgraph._progress import log, task
 
 MAX_WORKERS = 256
@@ -73,7 +73,6 @@ def _collect(
     outcomes: Generator[Outcome], total: int, job: Job, cache: Cache, counts: Counter[str]
 ) -> dict[str, Valuation]:
     valuations = {}
-    in_a_row = 0
     title = f"Analysing with {job.engine_name} at depth {job.settings.depth}"
     with task(title, total=total, unit="positions") as advance:
         for outcome in outcomes:
@@ -84,11 +83,5 @@ def _collect(
                 cache.put([(outcome.fen, outcome.valuation)])
                 valuations[outcome.fen] = outcome.valuation
                 counts["analysed"] += 1
-                in_a_row = 0
-            elif (in_a_row := in_a_row + 1) >= min(FAILURES_IN_A_ROW, total + counts["cached"]):
-                raise EngineError(
-                    f"{job.engine_name} fails on every position ({outcome.failures[-1]}). What was "
-                    "analysed is kept. Check the engine, or name another with --engine."
-                )
             advance()
     return valuations

@@ -4,12 +4,13 @@ import math
 import shutil
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from chessgraph._errors import ChessgraphError, InputError
 from chessgraph._moves.engine import find_engine, identify
-from chessgraph._moves.workers import FAILURES_IN_A_ROW, Analyst, Job, Outcome
+from chessgraph._moves.workers import Analyst, Job, Outcome
 from chessgraph._progress import log
 
 _CONNECT_SECONDS = 5
@@ -22,18 +23,8 @@ def value_batch(job: Job, fens: Sequence[str]) -> list[Outcome]:
         raise ChessgraphError(
             f"A worker has {found}, and this machine {job.engine_name}. Install the same on all."
         )
-    analyst = Analyst(job)
-    outcomes: list[Outcome] = []
-    in_a_row = 0
-    try:
-        for fen in fens:
-            outcomes.append(analyst.value(fen))
-            in_a_row = 0 if outcomes[-1].valuation else in_a_row + 1
-            if in_a_row == FAILURES_IN_A_ROW:
-                break
-    finally:
-        analyst.close()
-    return outcomes
+    with closing(Analyst(job)) as analyst:
+        return [analyst.value(fen) for fen in fens]
 
 
 def value_on_cluster(job: Job, fens: Sequence[str], scheduler: str) -> Generator[Outcome]:

@@ -32,13 +32,12 @@ class EngineError(ChessgraphError):
 
 
 def find_engine(named: str | None = None) -> str:
-    """The program that `named` means; without a name, Stockfish on PATH or in /usr/games."""
-    if named is not None:
-        if found := shutil.which(named):
-            return found
-        raise InputError(f"The engine {named} is not a program. Give the path of a UCI engine.")
-    if found := shutil.which("stockfish") or shutil.which("stockfish", path="/usr/games"):
+    """The program that `named` means, or else Stockfish, on PATH or in /usr/games."""
+    name = "stockfish" if named is None else named
+    if found := shutil.which(name) or shutil.which(name, path="/usr/games"):
         return found
+    if named is not None:
+        raise InputError(f"The engine {named} is not a program. Give the path of a UCI engine.")
     raise InputError(
         "No chess engine was found. Install Stockfish (apt install stockfish, brew install "
         "stockfish, or stockfishchess.org), or name any UCI engine with --engine."

@@ -50,8 +50,16 @@ class Valuation:
 
     def suffices(self, settings: MoveSettings) -> bool:
         """Whether it is at full depth, or too lopsided at a glance to be worth searching."""
-        best = abs(int(self.centipawns[-1, 0])) / 100
-        return len(self.centipawns) >= settings.depth or best > settings.lopsided + _LOPSIDED_MARGIN
+        return len(self.centipawns) >= settings.depth or self._plainly_lopsided(settings)
+
+    def best(self, settings: MoveSettings) -> int:
+        """The position's value, the same whether or not wider settings once searched it further."""
+        rows = GLANCE_DEPTH if self._plainly_lopsided(settings) else None
+        return int(self.centipawns[:rows][-1].max())
+
+    def _plainly_lopsided(self, settings: MoveSettings) -> bool:
+        pawns = abs(int(self.centipawns[:GLANCE_DEPTH][-1].max())) / 100
+        return pawns > settings.lopsided + _LOPSIDED_MARGIN
 
 
 def value_position(engine: Engine, fen: str, settings: MoveSettings) -> Valuation:

@@ -54,9 +54,8 @@ def tabulate(analysis: Analysis) -> tuple[Turns, list[Turn], Counter[str]]:
         if (valuation := analysis.valuations.get(turn.fen)) is None:
             counts["failed"] += 1
             continue
-        best = int(valuation.centipawns[-1].max())
-        if abs(best) > 100 * settings.lopsided or len(valuation.centipawns) < settings.depth:
-            counts["mates" if abs(best) > _MATING else "lopsided"] += 1
+        if (edge := abs(valuation.best(settings))) > 100 * settings.lopsided:
+            counts["mates" if edge > _MATING else "lopsided"] += 1
             continue
         order, centipawns = (each[: settings.max_moves] for each in full_values(valuation))
         moves = [valuation.moves[place] for place in order]

@@ -7,13 +7,13 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+import chess
+
 from chessgraph._moves.engine import Engine, EngineError
 from chessgraph._moves.search import Valuation, value_position
 from chessgraph._moves.settings import MoveSettings
 
 _ATTEMPTS = 3
-FAILURES_IN_A_ROW = 5
-"""When this many positions running defeat the engine, the fault is not theirs."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,18 @@ class Analyst:
         self._dismissed = threading.Event()
 
     def value(self, fen: str) -> Outcome:
+        """An engine that fails on `fen` and on the starting position too is itself at fault."""
+        outcome = self._attempt(fen, _ATTEMPTS)
+        if outcome.valuation is None and self._attempt(chess.STARTING_FEN, 1).failures:
+            raise EngineError(
+                f"{self._job.engine_name} fails on every position ({outcome.failures[-1]}). What "
+                "was analysed is kept. Check the engine, or name another with --engine."
+            )
+        return outcome
+
+    def _attempt(self, fen: str, times: int) -> Outcome:
         failures: list[str] = []
-        while len(failures) < _ATTEMPTS and not self._dismissed.is_set():
+        while len(failures) < times and not self._dismissed.is_set():
             try:
                 self._engine = self._engine or Engine(self._job.program, self._job.patience)
                 if self._dismissed.is_set():
