@@ -13,6 +13,7 @@ from chessgraph._moves.checks import run_tests
 from chessgraph._moves.fitting import fit, held_out
 from chessgraph._moves.models import Model, double_log, log_radical
 from chessgraph._moves.objective import measure, read_targets
+from chessgraph._moves.result import fit_and_check
 from chessgraph._moves.settings import MODELS, OURS, UTILITIES
 from tests.moves.samples import drawn, made_up_turns
 
@@ -124,6 +125,25 @@ def test_held_out_games_are_not_fitted():
     seen = measure(model, turns, targets, fit(model, turns, targets)).cost / len(turns)
     assert held_out(model, turns, targets)[0] > seen + 0.3
     assert held_out(model, turns.take(turns.game == 0), targets) is None
+
+
+def test_one_unthinkable_blunder_does_not_swamp_the_held_out_loss():
+    model, turns = Model("double-log"), TURNS.take(slice(1200))
+    turns = drawn(turns, model.chances(turns, np.log([0.1, 1.0])).p)
+    targets = read_targets("move_match,rank_2", model)
+    before, _ = held_out(model, turns, targets)
+    row, column = np.unravel_index(turns.scaled_loss.argmax(), turns.loss.shape)
+    turns.played[row] = column
+    assert before < held_out(model, turns, targets)[0] < before + 0.1
+
+
+def test_a_fit_that_misses_its_own_targets_says_so(caplog):
+    model = Model("log-linear")
+    turns = drawn(TURNS, Model("double-log").chances(TURNS, TRUTH[:2]).p)
+    fit_and_check(model, turns, read_targets(None, model), "", 0)
+    assert not caplog.text
+    fit_and_check(model, turns, read_targets("move_match:100,rank_2", model), "", 0)
+    assert "misses rank_2" in caplog.text
 
 
 def test_the_curve_of_expected_score_is_fitted_to_results():

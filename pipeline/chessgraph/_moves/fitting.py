@@ -16,6 +16,8 @@ _LONGEST_STEP = 1.0
 # prior that one turn outweighs; tests alone are to be met exactly, so there it is fainter still.
 _PULL = 0.1
 _FAINT_PULL = 1e-4
+# As in scikit-learn's log loss. Double-log can give one blunder a chance of exp(-1e10).
+_LEAST_LOG_P = np.log(np.finfo(float).eps)
 
 
 def minimise(
@@ -68,6 +70,6 @@ def held_out(model: Model, turns: Turns, targets: Targets) -> tuple[float, float
         seen = turns.take(rows).with_fitted_slope()
         unseen = replace(turns.take(~rows), slope=seen.slope)
         chances = model.chances(unseen, fit(model, seen, targets))
-        log_loss -= unseen.of_played(chances.log_p).sum()
+        log_loss -= unseen.of_played(chances.log_p).clip(min=_LEAST_LOG_P).sum()
         hits += int((chances.p.argmax(axis=1) == unseen.played).sum())
     return float(log_loss) / len(turns), hits / len(turns)

@@ -49,7 +49,10 @@ class Model:
 
     def start(self) -> Floats:
         theta = np.zeros(len(self.parameter_names))
-        theta[:2] = np.log([0.05 if "expectation" in self.utility else 0.3, 0.7])[: len(theta)]
+        s_and_c = [0.05 if "expectation" in self.utility else 0.3, 0.7]
+        if self.utility == "value" and len(theta) == 2:
+            s_and_c = [10, 5]  # Shifted values differ so little that only a high power parts them.
+        theta[:2] = np.log(s_and_c)[: len(theta)]
         return theta
 
     def named(self, theta: Floats) -> dict[str, float]:

@@ -11,6 +11,9 @@ from chessgraph._moves.fitting import fit, held_out
 from chessgraph._moves.models import Model
 from chessgraph._moves.objective import Targets
 from chessgraph._moves.turns import Turns
+from chessgraph._progress import log
+
+_MISSED_Z = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,6 +53,12 @@ def fit_and_check(model: Model, turns: Turns, targets: Targets, engine: str, dep
     tests = run_tests(turns, model.chances(turns, theta).p)
     twins = {"move_match", "rank_1"}
     fitted = {*targets, *(twins if twins & set(targets) else ())}
+    if (missed := tests["z"].reindex(list(targets)).abs()).max() > _MISSED_Z:
+        log.warning(
+            "The %s model misses %s by z %.1f, though it was fitted to it. Try another utility, "
+            "or other targets.",
+            *(model.name, missed.idxmax(), missed.max()),
+        )
     log_loss, accuracy = held_out(model, turns, targets) or (None, None)
     return MoveFit(
         model=model.name,
