@@ -1,6 +1,12 @@
 """The `moves` commands, on a real Neo4j and a real engine at depth 2."""
 
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
 import pandas as pd
+import psutil
 import pytest
 
 import chessgraph
@@ -8,7 +14,7 @@ from chessgraph._api.moves.stored import stored_move_results
 from chessgraph._graph import read
 from chessgraph._graph.datasets import open_games
 from tests.cli.running import cli, cli_json
-from tests.moves.samples import QUIET, played
+from tests.moves.samples import QUIET, alive, engines, played
 
 RATED = {"Ann": 2400, "Amy": 2400, "Bob": 1600, "Ben": 1600}
 GAMES = 24
@@ -68,6 +74,27 @@ def test_values_export_to_parquet(club, tmp_path):
     assert not table["depth_1"].equals(table["depth_2"])
 
 
+def test_a_terminated_command_ends_its_hung_engine(club):
+    options = [*map(str, club), "--depth", "30", "--workers", "1"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "chessgraph", "moves", "analyse", *options]
+    ) as run:
+        # The first engine only gives its name, so wait for one that has searched.
+        while run.poll() is None and not (busy := _searching(run.pid)):
+            time.sleep(0.05)
+        busy.suspend()
+        run.terminate()
+    outlived = alive(busy)
+    if outlived:
+        busy.kill()
+    assert not outlived
+
+
+def _searching(parent):
+    with suppress(psutil.NoSuchProcess):
+        return next((each for each in engines(parent) if each.cpu_times().user > 1), None)
+
+
 def test_fit_marks_what_it_fitted_and_plots(club, tmp_path):
     options = [*club, "--model", "double-log", "--player", "Bob"]
     found = cli_json("moves", "fit", *options, "--out", tmp_path)
@@ -120,7 +147,8 @@ def test_screen_takes_ratings_from_a_flag_a_file_or_the_tags(calibrated, tmp_pat
     assert (rows["Cid"]["reason"], rows["Eve"]["reason"]) == ("unrated", "no moves")
     assert sum(game["turns"] for game in rows["Ann"]["by_game"]) == rows["Ann"]["turns"]
 
-    (tmp_path / "ratings.csv").write_text("Player,Rating\nann,1600\nBob,3500\nCid,\nZed,2000\n")
+    table = "Player,Rating\nann,1600\nBob,3500\nCid,\nDot,-\nZed,2000\n"
+    (tmp_path / "ratings.csv").write_text(table)
     listed = by_name(
         cli_json("moves", "screen", *calibrated, "--ratings", tmp_path / "ratings.csv")
     )

@@ -14,7 +14,7 @@ from chessgraph._moves.scale.calibration import calibrate
 from chessgraph._moves.scale.rating import rate, rating_terms
 from chessgraph._moves.scale.scale import Scale
 from chessgraph._moves.scale.screening import chance_among, screening_terms, z_scores
-from chessgraph._moves.scale.tables import screen_players, screenable
+from chessgraph._moves.scale.tables import rate_players, screen_players, screenable
 from chessgraph._moves.scale.trial import try_out
 from chessgraph._moves.search import METHOD
 from chessgraph._moves.settings import DEFAULT_DEPTH
@@ -136,6 +136,18 @@ def test_who_cannot_be_screened_gets_a_reason(scale):
     assert table["z"].dropna().index.sort_values().tolist() == ["fine", "half"]
     assert table.loc["half", ["games", "games_left_out", "screened"]].tolist() == [1, 1, 2]
     assert table["by_game"]["half"][0]["z"] == pytest.approx(table["z"]["half"])
+
+
+def test_a_rating_that_is_missing_or_doubtful_says_why(scale):
+    sides = pd.DataFrame({"id": ["fine", "quick", "absent", "silent"], "speed": "classical"})
+    sides = sides.assign(player=sides["id"], has_moves=sides["id"] != "silent")
+    sides.loc[1, "speed"] = "blitz"
+    turns = playing(made_up_turns(2000, width=10, a_game=2000), np.full(2000, 2100.0))
+    assert rate_players(scale, turns, sides)[0].set_index("id")["note"].dropna().to_dict() == {
+        "quick": "not all at the scale's speed (classical)",
+        "absent": "no moves that count",
+        "silent": "no moves",
+    }
 
 
 def test_games_that_make_no_scale_are_refused(league):

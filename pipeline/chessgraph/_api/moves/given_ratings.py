@@ -11,6 +11,7 @@ from chessgraph._graph.datasets import open_games
 from chessgraph._progress import log
 
 _SHOWN = 5
+_UNRATED = ("", "-", "?", "n/a", "none", "unrated", "unr")
 _HEADINGS = {
     "name": ("player", "name"),
     "fide_id": ("fideid",),
@@ -34,7 +35,7 @@ def find_ratings(ratings: Mapping[str, float] | PathLike, dataset: str) -> dict[
         if (identity := roster.find(row.get("name"), row.get("fide_id"), row.get("id"))) is None:
             strangers.append(who)
             continue
-        rating = _number(row.get("rating") or "0", who)
+        rating = _number(row.get("rating", ""), who)
         if rating and found.setdefault(roster.root(identity.id), rating) != rating:
             raise InputError(f"{who!r} has two ratings. Keep one.")
     if strangers:
@@ -61,6 +62,8 @@ def _rows(path: PathLike) -> Iterator[dict[str, str]]:
 
 
 def _number(text: str, who: str) -> float:
+    if text.lower() in _UNRATED:
+        return 0
     try:
         rating = float(text)
     except ValueError:

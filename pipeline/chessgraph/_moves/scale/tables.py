@@ -17,11 +17,14 @@ def rate_players(
     sums = by_side(rating.rating_terms(scale, turns).join(play_terms(turns)), turns, sides)
     totals = sums.groupby(sides["id"]).sum()
     table = players_of(sides, sums).join([rating.rate(scale, totals), play_rates(totals)])
+    other_speed = (sides["speed"] != scale.speed) & (sums["turns"] > 0)
     table["note"] = _first_of(
         table.index,
         {
-            "no moves": table["turns"] == 0,
+            "no moves": ~sides["has_moves"].groupby(sides["id"]).any(),
+            "no moves that count": table["turns"] == 0,
             "too few moves": table["rating"].isna(),
+            f"not all at the scale's speed ({scale.speed})": other_speed.groupby(sides["id"]).any(),
             "beyond the scale's range": ~table["rating"].between(scale.low, scale.high),
         },
     )
