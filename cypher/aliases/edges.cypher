@@ -2,7 +2,8 @@
 // Parameters: dataset, ids
 // Columns: edge, white, black, whiteNamed, blackNamed
 UNWIND $ids AS id
-MATCH (:ChessgraphPlayer {dataset: $dataset, id: id})-[g:PLAYED|SET_ASIDE]-(:ChessgraphPlayer)
+MATCH (p:ChessgraphPlayer {dataset: $dataset, id: id})-[g:PLAYED|SET_ASIDE]-(:ChessgraphPlayer)
+USING INDEX SEEK p:ChessgraphPlayer(dataset, id)
 WITH DISTINCT g
 WITH g, startNode(g).id AS white, endNode(g).id AS black
 RETURN elementId(g) AS edge, white, black,

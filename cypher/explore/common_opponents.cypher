@@ -8,6 +8,7 @@
 // Picture: shared
 UNWIND [[$player, true], [$opponent, false]] AS side
 MATCH (one:ChessgraphPlayer {dataset: $dataset, id: side[0]})-[g:PLAYED]-(p:ChessgraphPlayer)
+USING INDEX SEEK one:ChessgraphPlayer(dataset, id)
 WITH p, side[1] AS first, CASE startNode(g) WHEN one THEN g.score ELSE 1 - g.score END AS score
 WITH p, count(CASE WHEN first THEN 1 END) AS games, sum(CASE WHEN first THEN score END) AS points,
   count(CASE WHEN NOT first THEN 1 END) AS opponent_games,

@@ -2,6 +2,7 @@
 // Parameters: dataset, facts (maps of id, spellings, fideId, source)
 UNWIND $facts AS fact
 MATCH (p:ChessgraphPlayer {dataset: $dataset, id: fact.id})
+USING INDEX SEEK p:ChessgraphPlayer(dataset, id)
 FOREACH (spelling IN fact.spellings |
   SET p.spellings = coalesce(p.spellings, []) + spelling,
       p.spellingsFrom = coalesce(p.spellingsFrom, []) + fact.source)

@@ -2,5 +2,6 @@
 // Parameters: dataset, ids
 // Columns: white, black
 UNWIND $ids AS id
-MATCH (:ChessgraphPlayer {dataset: $dataset, id: id})-[g:PLAYED]-(:ChessgraphPlayer)
+MATCH (p:ChessgraphPlayer {dataset: $dataset, id: id})-[g:PLAYED]-(:ChessgraphPlayer)
+USING INDEX SEEK p:ChessgraphPlayer(dataset, id)
 RETURN DISTINCT startNode(g).id AS white, endNode(g).id AS black

@@ -1,5 +1,5 @@
 // Draws the games of the rows.
 MATCH path = (p)-[g:PLAYED {key: key}]->()
-USING INDEX g:PLAYED(key)
+USING INDEX SEEK g:PLAYED(key)
 WHERE p.dataset = $dataset
 RETURN path
