@@ -1,5 +1,7 @@
 """The command line. It parses, calls the public API, and prints. Heavy imports come late."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -20,6 +22,8 @@ from chessgraph._cli import (
 )
 from chessgraph._cli.command import global_options
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 app = typer.Typer(
     name="chessgraph",
     help="Ratings, forecasts and pictures from chess games, on Neo4j. Start with `demo`.",
@@ -39,6 +43,9 @@ app.add_typer(server.app, name="db")
 
 
 def main() -> None:
+    # The libraries' many objects never die: searching them for cycles only slows start and exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A name must not fail on a narrow encoding.
             stream.reconfigure(errors="replace")

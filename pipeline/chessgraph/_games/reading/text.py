@@ -116,11 +116,12 @@ def _whole_lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _check_lines(name: str, data: bytes, line: int) -> None:
-    if len(data) > LARGEST_RECORD:
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 10)
-        too_long = np.diff(ends, prepend=0, append=len(data)) > LARGEST_RECORD
-        if too_long.any():
-            raise too_large(name, line + int(too_long.argmax()))
+    start = 0
+    while len(data) - start > LARGEST_RECORD:
+        end = data.rfind(b"\n", start, start + LARGEST_RECORD + 1)
+        if end < 0:
+            raise too_large(name, line + data.count(b"\n", 0, start))
+        start = end + 1
 
 
 def _is_utf8(data: bytes) -> bool:
