@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 
 import typer
@@ -46,6 +47,8 @@ def main() -> None:
     # The libraries' many objects never die: searching them for cycles only slows start and exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    # Our matrices are too small to gain from threads, which spin and take the server's cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A name must not fail on a narrow encoding.
             stream.reconfigure(errors="replace")
