@@ -23,8 +23,6 @@ from chessgraph._cli import (
 )
 from chessgraph._cli.command import global_options
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-
 app = typer.Typer(
     name="chessgraph",
     help="Ratings, forecasts and pictures from chess games, on Neo4j. Start with `demo`.",
@@ -44,9 +42,7 @@ app.add_typer(server.app, name="db")
 
 
 def main() -> None:
-    # The libraries' many objects never die: searching them for cycles only slows start and exit.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Searching the libraries' objects for cycles only slows the exit.
     # Our matrices are too small to gain from threads, which spin and take the server's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
