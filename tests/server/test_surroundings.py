@@ -12,7 +12,7 @@ from chessgraph._errors import InputError, ServerError
 from chessgraph._memory import available_memory
 from chessgraph._server import processes
 from chessgraph._server.endpoint import Endpoint, named_endpoint
-from chessgraph._server.java import find_java
+from chessgraph._server.java import _fit, find_java
 from chessgraph._server.local import LocalServer
 from chessgraph._server.memory import GB, MB, plan_memory
 from chessgraph._server.state import State
@@ -76,6 +76,12 @@ def test_an_old_java_is_passed_over(tmp_path, monkeypatch):
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
     monkeypatch.setenv("PATH", str(good.parent))
     assert find_java() == good
+
+
+def test_java_is_found_whatever_heap_the_environment_asks_for(monkeypatch):
+    good = find_java()
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xms1g")
+    assert _fit(good) == good
 
 
 def test_no_java_and_no_way_to_fetch_one_is_explained(tmp_path, monkeypatch):

@@ -37,7 +37,7 @@ def _fit(candidate: Path) -> Path | None:
     """The real program behind `candidate`, which may be a launcher, if it is new enough."""
     try:
         answer = subprocess.run(
-            [candidate, "-Xmx32m", "-XshowSettings:properties", "-version"],
+            [candidate, "-Xms8m", "-Xmx32m", "-XshowSettings:properties", "-version"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=java_environment(),
