@@ -34,6 +34,7 @@ def test_the_other_commands_finish(million, million_rated, tmp_path):
         "top again": measure("top", "--dataset", million),
         "stats": measure("stats", "--dataset", million),
         "evaluate": measure("evaluate", "--dataset", million),
+        "report": measure("report", "--out", tmp_path, "--dataset", million),
         "export games": measure(
             "export", "games", "--out", tmp_path / "g.csv", "--dataset", million
         ),

@@ -30,6 +30,7 @@ RETURN hub.id AS hub, hub.games AS games,
 @pytest.fixture(scope="module")
 def cases(million):
     """A label, a stored query and its parameters: each as it comes, and the dearest settings."""
+    chessgraph.top(dataset=million)  # Renews the ratings, if another benchmark made them stale.
     (who,) = chessgraph.query(_PLAYERS, dataset=million).itertuples()
     event = chessgraph.query("events", dataset=million)["event"][0]
     print(f"\nThe best-connected player has {who.games:,} games.")
@@ -65,6 +66,7 @@ def test_each_query_is_interactive(million, cases):
             cost = f"{seconds:6.2f} s {hits:11,} db hits {megabytes:4.0f} MB"
             print(f"{label:28}{cost} {len(rows):5} rows")
             assert megabytes < _MEGABYTES, label
+            assert rows, label
             if seconds > (_SECONDS_OVER_ALL_GAMES if name in _OVER_ALL_GAMES else _SECONDS):
                 slow.append(label)
     assert not slow
