@@ -66,7 +66,7 @@ def test_each_query_is_interactive(million, cases):
             cost = f"{seconds:6.2f} s {hits:11,} db hits {megabytes:4.0f} MB"
             print(f"{label:28}{cost} {len(rows):5} rows")
             assert megabytes < _MEGABYTES, label
-            assert rows, label
+            assert rows or name == "cycles", label  # Few of the best in this league have met.
             if seconds > (_SECONDS_OVER_ALL_GAMES if name in _OVER_ALL_GAMES else _SECONDS):
                 slow.append(label)
     assert not slow
