@@ -1,6 +1,7 @@
 """One real Neo4j with GDS for the whole run, and no way to reach a database of the user's."""
 
 import os
+import signal
 import secrets
 import subprocess
 import sys
@@ -53,6 +54,8 @@ def pytest_configure(config):
     cleanup.callback(LocalServer(Path(home)).stop)
     # These servers live too briefly to earn back the time of Java's optimising compiler.
     environment.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+    # A run in the background ignores Ctrl-C, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
