@@ -11,7 +11,7 @@ demo: install
 	$(BIN)/chessgraph demo $(ARGS)
 
 test: install
-	$(BIN)/python -m pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ARGS)
 
 lint: install
 	$(BIN)/python -m ruff check .

@@ -204,7 +204,8 @@ def test_an_intrinsic_rating_goes_with_its_games(dataset, load):
     load(pgn("Oak", "Elm"))
     second = load(pgn("Oak", "Ash"))
     players = "MATCH (p:Player {dataset: $d}) "
-    cypher(players + "SET p.intrinsicRating = 2000, p.intrinsicTurns = 99", d=dataset)
+    rating = "intrinsicRating: 2000, intrinsicLow: 1800, intrinsicHigh: 2200, intrinsicTurns: 99"
+    cypher(players + f"SET p += {{{rating}}}", d=dataset)
     chessgraph.unload(second.load, dataset=dataset)
     rated = cypher(players + "WHERE p.intrinsicRating > 0 RETURN p.id AS id", d=dataset)
     assert rated == [{"id": "elm"}]
