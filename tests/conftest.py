@@ -1,8 +1,8 @@
 """One real Neo4j with GDS for the whole run, and no way to reach a database of the user's."""
 
 import os
-import signal
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
