@@ -1,7 +1,6 @@
 """The `moves` commands, on a real Neo4j and a real engine at depth 2."""
 
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
@@ -13,7 +12,7 @@ import chessgraph
 from chessgraph._api.moves.stored import stored_move_results
 from chessgraph._graph import read
 from chessgraph._graph.datasets import open_games
-from tests.cli.running import cli, cli_json
+from tests.cli.running import COMMAND, cli, cli_json
 from tests.moves.samples import QUIET, alive, engines, played
 
 RATED = {"Ann": 2400, "Amy": 2400, "Bob": 1600, "Ben": 1600}
@@ -76,9 +75,7 @@ def test_values_export_to_parquet(club, tmp_path):
 
 def test_a_terminated_command_ends_its_hung_engine(club):
     options = [*map(str, club), "--depth", "30", "--workers", "1"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "chessgraph", "moves", "analyse", *options]
-    ) as run:
+    with subprocess.Popen([*COMMAND, "moves", "analyse", *options]) as run:
         # The first engine only gives its name, so wait for one that has searched.
         while run.poll() is None and not (busy := _searching(run.pid)):
             time.sleep(0.05)
