@@ -73,6 +73,7 @@ def test_the_whole_run(dataset, kaggle, tmp_path):
     print(f"\nrun on Kaggle, with the server up: first {first}, second {second}")
     print(f"predict after it: {again}")
     assert second.seconds < 60
+    assert first.seconds < 60
 
 
 def test_the_loops(dataset, kaggle):
